@@ -1,0 +1,77 @@
+"""The default command: run a sweep, print its ranking and write leaderboard.md."""
+
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmark.cli.launching import JobResult, launch
+from benchmark.cli.overrides import expand, to_overrides
+from benchmark.errors import GearbenchError, explain
+from benchmark.evaluation import environment
+from benchmark.evaluation.job import Job, Windowing, plan
+from benchmark.progress import console, show_progress
+from benchmark.reports.document import Block, Grid, Heading, Paragraph, counted
+from benchmark.reports.leaderboard import leaderboard
+from benchmark.reports.markdown import write_markdown
+from benchmark.reports.terminal import print_report
+from benchmark.results.store import Store
+from benchmark.results.tables import build_tables
+
+
+def main(arguments: list[str]) -> int:
+    parser = ArgumentParser(prog="python -m benchmark", add_help=False, allow_abbrev=False)
+    parser.add_argument("settings", nargs="*")
+    parser.add_argument("-m", "--multirun", action="store_true")  # Hydra's flag; a sweep runs without it too
+    parser.add_argument("--dry-run", action="store_true")
+    options = parser.parse_intermixed_args(arguments)
+    overrides = to_overrides(options.settings)
+    jobs = plan(expand(overrides))
+    if options.dry_run:
+        return dry_run(jobs)
+    store = Store(jobs[0].settings.results)
+    store.folder.mkdir(parents=True, exist_ok=True)
+    try:
+        results = launch(jobs, overrides)
+    finally:
+        tables = build_tables(store.runs())
+        if tables:
+            write_markdown(store.folder / "leaderboard.md", leaderboard(tables))
+    touched = {Path(folder).parent for result in results for folder in result.folders}
+    shown = [table for table in tables if any(store.folder_of(row.record).parent in touched for row in table.rows)]
+    if shown:
+        print_report(leaderboard(shown))
+        console.print(f"\nWrote {store.folder / 'leaderboard.md'}")
+    return exit_status(results)
+
+
+def exit_status(results: Sequence[JobResult]) -> int:
+    """A refused combination is no failure, unless nothing else ran."""
+    failed = sum(result.status in ("failed", "error") for result in results)
+    if failed:
+        console.print(f"{failed} of {counted(len(results), 'job')} failed.", style="red")
+        for message in dict.fromkeys(result.summary for result in results if result.status == "error"):
+            console.print(f"Error: {message}", style="red")
+    return int(failed > 0 or not any(result.status == "ok" for result in results))
+
+
+def dry_run(jobs: Sequence[Job]) -> int:
+    """Reads the data, since that decides what is refused, but fits and writes nothing."""
+    windowing = Windowing()
+    rows, notes, unreadable = [], {}, False
+    with show_progress():
+        for number, job in enumerate(jobs):
+            try:
+                record, task = job.prepare(windowing, environment.hardware(job.settings.threads, 1, parallel=False))
+            except GearbenchError as error:
+                state, notes[number], unreadable = "error", explain(error), True
+            else:
+                store = Store(job.settings.results)
+                done = sum(bool(store.stored(record.model_copy(update={"seed": seed}))) for seed in job.seeds)
+                todo = len(job.seeds) - (0 if job.settings.rerun else done)
+                state = f"{counted(todo, 'seed')} x {counted(record.split.folds, 'fold')}" if todo else "finished"
+                if task is None:
+                    state, notes[number] = record.status.replace("_", " "), record.reason
+            rows.append([str(number + 1), job.label, state])
+    blocks: list[Block] = [Heading("Dry run", 2), Grid(["#", "Job", "To run"], rows, text_columns=2, notes=notes)]
+    print_report([*blocks, Paragraph(f"{counted(len(jobs), 'job')}, of which {len(notes)} cannot run.")])
+    return int(unreadable)

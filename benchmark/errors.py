@@ -1,0 +1,34 @@
+"""Errors whose message is all that a user needs to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GearbenchError(ValueError):
+    """Bad input. The message names the file or setting, the cause and the next step."""
+
+
+class NotApplicable(GearbenchError):
+    """A method, dataset and protocol that cannot go together. In a sweep it is a row, not a failure."""
+
+
+class NotInstalled(GearbenchError):
+    """A plugin needs an optional package. The message holds the install command."""
+
+
+class BrokenPlugin(GearbenchError):
+    """A plugin exists but cannot be loaded."""
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> GearbenchError:
+    """The error for a mistyped name: the nearest match, then all the known names."""
+    by_lower_case = {choice.lower(): choice for choice in sorted(known)}
+    nearest = get_close_matches(str(name).lower(), by_lower_case, n=1)
+    hint = f" Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""
+    return GearbenchError(f"Unknown {what} '{name}'.{hint} Known: {', '.join(by_lower_case.values()) or 'none'}.")
+
+
+def explain(error: BaseException) -> str:
+    """An exception as one line of text."""
+    text = " ".join(str(error).split())
+    return text if isinstance(error, GearbenchError) else f"{type(error).__name__}: {text}"

@@ -1,0 +1,1 @@
+"""Running a method under a protocol: folds, fitting, tuning and timing."""

@@ -1,0 +1,30 @@
+"""Opens the dataset that the settings name."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from benchmark.checking import checked_arguments, parameters_of
+from benchmark.errors import GearbenchError
+from benchmark.evaluation.settings import Settings
+from benchmark.methods import registry
+from benchmark.methods.catalog import slot_entries
+from benchmark.signals.dataset import Dataset
+
+
+def open_dataset(choice: Dataset | Mapping[str, Any]) -> Dataset:
+    """From `{"name": ..., option: value}`. No recording is read yet."""
+    if isinstance(choice, Dataset):
+        choice.name = choice.name or type(choice).__name__
+        return choice
+    if not isinstance(choice, Mapping):
+        raise GearbenchError(f"dataset={choice!r} is not allowed. Give a dataset's name, or a Dataset.")
+    options = dict(choice)
+    name = str(options.pop("name", None) or "simulated")
+    plugin = registry.load("datasets", name)
+    for key in (options.keys() & Settings.model_fields.keys()) - parameters_of(plugin).keys():
+        raise GearbenchError(f"{name} has no setting dataset.{key}. Write {key}={options[key]} instead.")
+    dataset = plugin(**checked_arguments(plugin, options, "dataset"))
+    if not isinstance(dataset, Dataset):
+        raise GearbenchError(f"{name} is no dataset. Derive it from benchmark.Dataset.")
+    dataset.name = next(slot_entries(name))[0]
+    return dataset

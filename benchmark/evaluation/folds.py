@@ -1,0 +1,131 @@
+"""A task: labelled windows and their folds, with any noise, fewer channels or fewer training windows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from benchmark.errors import GearbenchError, NotApplicable, unknown
+from benchmark.evaluation.protocols import Partition, inner_partition, partition
+from benchmark.evaluation.settings import Settings
+from benchmark.methods.declarations import OUTLIER
+from benchmark.methods.validation import Conditions
+from benchmark.signals.cutting import Catalogue, Cut
+from benchmark.signals.windows import VIBRATION, Windows
+from benchmark.storage import digest
+
+
+@dataclass(frozen=True)
+class Fold:
+    """All that fitting may see: the training labels, and the test windows without theirs."""
+
+    task: "Task"
+    train: np.ndarray
+    test: np.ndarray
+    snr_db: float | None = None
+
+    @cached_property
+    def _training(self) -> Catalogue:
+        return self.task.catalogue[self.train]
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self._training.labels
+
+    @cached_property
+    def inner(self) -> Partition:
+        return inner_partition(self.task.partition.protocol, self._training, self.task.settings.protocol)
+
+    def inner_folds(self) -> list["Fold"]:
+        return [Fold(self.task, self.train[train], self.train[held]) for train, held in self.inner.folds]
+
+    @cached_property
+    def conditions(self) -> Conditions:
+        columns = {name: self._training.column(name).tolist() for name in ("speed", "load")}
+        return {name: np.array(values) for name, values in columns.items() if None not in values}
+
+    def train_windows(self) -> Windows:
+        return self.task.windows[self.train]
+
+    def test_windows(self) -> Windows:
+        windows = self.task.windows[self.test]
+        if self.snr_db is not None:
+            for number, signals in zip(self.test, windows.signals, strict=True):
+                noise = np.random.default_rng([self.task.settings.protocol.seed, number])
+                for channel in windows.indices(VIBRATION):
+                    level = signals[channel].std() * 10 ** (-self.snr_db / 20)
+                    signals[channel] += level * noise.standard_normal(signals.shape[1], dtype=np.float32)
+        return windows
+
+    @cached_property
+    def key(self) -> str:
+        noise = [self.snr_db, self.task.settings.protocol.seed]
+        inner = [part for fold in self.inner.folds for part in fold]
+        return digest(self.task.fingerprint, self.train, self.test, self.labels, noise, *inner)
+
+
+class Task:
+    def __init__(self, cut: Cut, protocol: str, settings: Settings) -> None:
+        self.settings = settings
+        self.classes = np.unique(cut.catalogue.labels)
+        if OUTLIER in self.classes:
+            raise GearbenchError(f"'{OUTLIER}' is a reserved answer and cannot be a label. Rename that class.")
+        chosen = channel_positions(cut.windows, settings.channels)
+        self.windows = cut.windows if chosen is None else cut.windows.select(chosen)
+        self.fingerprint = digest(cut.fingerprint, chosen)
+        self.catalogue = cut.catalogue
+        if settings.shuffle_labels:
+            shuffled = np.random.default_rng([settings.protocol.seed, 1]).permutation(cut.catalogue.labels)
+            self.catalogue = replace(cut.catalogue, labels=shuffled)
+        self.partition = partition(protocol, self.catalogue, settings.protocol)
+        self._rows = [(self._thinned(train), test) for train, test in self.partition.folds]
+
+    def folds(self) -> list[Fold]:
+        return [Fold(self, train, test, self.settings.snr_db) for train, test in self._rows]
+
+    @property
+    def split_fingerprint(self) -> str:
+        noise = self.settings.snr_db is not None and [self.settings.snr_db, self.settings.protocol.seed]
+        return digest([[rows.tolist() for rows in fold] for fold in self._rows], self.catalogue.labels.tolist(), noise)
+
+    @property
+    def holds_out_units(self) -> bool:
+        units = self.catalogue.column("unit")
+        return None not in units.tolist() and not any(set(units[a]) & set(units[b]) for a, b in self._rows)
+
+    @property
+    def clusters(self) -> np.ndarray:
+        """Equal for windows that are not independent: of one unit where units are held out, or of one recording."""
+        if self.holds_out_units:
+            return np.unique(self.catalogue.column("unit").astype(str), return_inverse=True)[1]
+        return self.catalogue.group
+
+    def _thinned(self, train: np.ndarray) -> np.ndarray:
+        """`train_per_class` windows of each class, spread over its recordings. A larger count keeps a smaller one's."""
+        count = self.settings.train_per_class
+        if count is None:
+            return train
+        order = np.random.default_rng([self.settings.protocol.seed, 2]).permutation(train)
+        recordings, labels = self.catalogue.recording[order], self.catalogue.labels[order]
+        turn = np.empty(len(order), dtype=np.int64)
+        for recording in np.unique(recordings):
+            turn[recordings == recording] = np.arange(np.sum(recordings == recording))
+        kept = []
+        for label in np.unique(labels):
+            own = np.flatnonzero(labels == label)
+            if len(own) < count:
+                raise NotApplicable(f"train_per_class={count}, but a fold has {len(own)} of '{label}'. Ask for fewer.")
+            kept.append(order[own[np.argsort(turn[own], kind="stable")[:count]]])
+        return np.sort(np.concatenate(kept))
+
+
+def channel_positions(windows: Windows, wanted: Sequence[int | str] | None) -> list[int] | None:
+    """None if all channels are used."""
+    known = {name.casefold(): index for index, name in enumerate(windows.channels)}
+    known = {str(index): index for index in range(len(known))} | known
+    for channel in wanted or []:
+        if str(channel).casefold() not in known:
+            raise unknown("channel", channel, known)
+    chosen = sorted({known[str(channel).casefold()] for channel in wanted or []})
+    return chosen if 0 < len(chosen) < len(windows.channels) else None

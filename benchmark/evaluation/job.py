@@ -1,0 +1,189 @@
+"""A job: one set of settings, checked and turned into a method and a task before any work starts."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, is_dataclass
+from functools import cached_property
+from typing import Any
+
+from benchmark.checking import as_typed
+from benchmark.errors import BrokenPlugin, GearbenchError, NotApplicable, NotInstalled
+from benchmark.evaluation import environment
+from benchmark.evaluation.datasets import open_dataset
+from benchmark.evaluation.folds import Task, channel_positions
+from benchmark.evaluation.protocols import changed_options
+from benchmark.evaluation.settings import Settings
+from benchmark.methods.building import build
+from benchmark.methods.declarations import check_needs
+from benchmark.methods.identity import code_digest, describe, module_digest
+from benchmark.methods.naming import aliases_in, check_param_names, row_name
+from benchmark.methods.pipeline import Method, walk
+from benchmark.methods.recipe import Recipe
+from benchmark.methods.search import search_space
+from benchmark.progress import console
+from benchmark.results.record import DataInfo, Hardware, MethodInfo, Record, SplitInfo, Variation
+from benchmark.signals.cutting import Cut, cut
+from benchmark.storage import digest
+
+#: These settings say where and how to run, and change no prediction.
+_NOT_RECORDED = {"results", "threads", "cache", "rerun", "repeats", "seed"}
+
+
+class Windowing:
+    """Keeps the windows that were cut last, which the next job of a sweep usually needs too."""
+
+    def __init__(self) -> None:
+        self._last: dict[str, Cut] = {}
+
+    def cut(self, job: "Job") -> Cut:
+        choice = job.settings.dataset
+        key = digest(choice if isinstance(choice, dict) else id(choice), job.window, job.settings.max_windows)
+        if key not in self._last:
+            self._last.clear()
+            self._last[key] = cut(job.dataset, job.window, job.settings.max_windows)
+        return self._last[key]
+
+
+class Job:
+    """Creating one raises for a mistake in the settings. What merely cannot run is kept as `refusal`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.dataset = open_dataset(settings.dataset)
+        self.window = settings.window or self.dataset.window
+        self.protocol = settings.protocol.name or self.dataset.default_protocol
+        self.protocol_options = changed_options(self.protocol, settings.protocol)
+        self.refusal: GearbenchError | None = None
+        self.method: Method | None = None
+        self.space: dict[str, Any] = {}
+        base = self.recipe = Recipe(name=str(settings.method))
+        try:
+            base = Recipe.of(settings.method)
+            self.recipe = base.changed(settings)
+            self.method = build(self.recipe)
+            if settings.tune.budget:
+                self.space = self._search_space(self.method)
+        except (NotApplicable, NotInstalled, BrokenPlugin) as error:
+            self.refusal = error
+        self.name = settings.name or row_name(base, self.recipe, self.method)
+        if hasattr(settings.method, "fit") and not settings.name:  # its parameters may have been set in any way
+            self.name += f" #{digest(describe(self.method))[:6]}"
+
+    def _search_space(self, method: Method) -> dict[str, Any]:
+        slots = self.settings.tune.slots
+        steps = slots and {*slots, *(alias for slot in slots for alias, _ in self.recipe.entries(slot))}
+        pinned = [f"{alias}.{key}" for alias, values in self.settings.params.items() for key in values]
+        return search_space(method, steps or None, pinned)
+
+    @property
+    def label(self) -> str:
+        varied = self.settings.model_dump(include=set(Variation.model_fields), exclude_defaults=True)
+        where = [self.dataset.name, self.protocol, *(f"{key}={as_typed(value)}" for key, value in varied.items())]
+        return f"{self.name}{f' [tuned, {self.budget}]' if self.budget else ''} on {', '.join(where)}"
+
+    @property
+    def seeds(self) -> range:
+        return range(self.settings.seed, self.settings.seed + self.settings.repeats)
+
+    @cached_property
+    def core_code(self) -> list[str]:
+        """The code besides the stages that decides their input: the dataset's, and the core's cutting and folds."""
+        return [code_digest(type(self.dataset)), module_digest("benchmark.evaluation.fitting")]
+
+    @property
+    def budget(self) -> str:
+        """Empty if there is nothing to tune, so that such a method has one row and not two equal ones."""
+        return self.settings.tune.budget if self.space or self.method is None else ""
+
+    def prepare(self, windowing: Windowing, hardware: Hardware) -> tuple[Record, Task | None]:
+        """Reads the data, and returns the record that the first seed will fill. The task is None if refused."""
+        record = self._blank_record(hardware)
+        try:
+            task = self._task(windowing.cut(self), record)
+            self._check_fits(task)
+        except (NotApplicable, NotInstalled, BrokenPlugin) as error:
+            statuses = {NotApplicable: "not_applicable", NotInstalled: "not_installed", BrokenPlugin: "failed"}
+            return record.model_copy(update={"status": statuses[type(error)], "reason": str(error)}), None
+        return record, task
+
+    def _check_fits(self, task: Task) -> None:
+        if self.refusal:
+            raise self.refusal
+        for name, stage in walk(self.method):
+            check_needs(name, stage, task.windows)
+        pairs = sum(len(fold.train) * len(fold.test) for fold in task.folds())
+        if self.recipe.max_pairs and pairs > self.recipe.max_pairs:
+            raise NotApplicable(
+                f"Left out for its run time: this table has {pairs:,} pairs of a training and a test window, "
+                f"and its limit is {self.recipe.max_pairs:,}. Lower max_windows to include it."
+            )
+
+    def _task(self, cut: Cut, record: Record) -> Task:
+        data, split, windows = record.data, record.split, cut.windows
+        data.source, data.capped, data.sample_rate = cut.source, cut.capped, windows.sample_rate
+        data.recordings, data.windows = len(cut.catalogue.names), len(windows)
+        if chosen := channel_positions(windows, self.settings.channels):
+            record.variation.channels = [windows.channels[index] for index in chosen]
+        task = Task(cut, self.protocol, self.settings)
+        data.fingerprint, data.classes = task.fingerprint, task.classes.tolist()
+        data.channels = list(task.windows.channels)
+        split.fingerprint, split.held_out = task.split_fingerprint, task.partition.held_out
+        split.folds, split.inner = len(task.partition.folds), sorted({fold.inner.protocol for fold in task.folds()})
+        split.independent = "units" if task.holds_out_units else "recordings"
+        return task
+
+    def _blank_record(self, hardware: Hardware) -> Record:
+        settings, dataset = self.settings, self.dataset
+        tuning = self.budget and [self.budget, describe(self.space), module_digest("benchmark.evaluation.tuning")]
+        varied = {key: getattr(settings, key) for key in Variation.model_fields}
+        return Record(
+            seed=settings.seed,
+            method=MethodInfo(
+                name=self.name,
+                base=self.recipe.name,
+                revision=digest(describe(self.method, with_code=True), self.core_code, tuning, settings.protocol.seed),
+                stages=describe(self.method.steps) if self.method else None,
+                citation=self.recipe.citation,
+                control=self.recipe.control,
+                budget=self.budget,
+            ),
+            data=DataInfo(
+                name=dataset.name,
+                title=dataset.title or dataset.name,
+                simulated=dataset.simulated,
+                caveats=list(dataset.caveats),
+            ),
+            split=SplitInfo(protocol=self.protocol, options=self.protocol_options),
+            variation=Variation(**varied | {"window": self.window, "channels": None}),
+            config=self._config(),
+            versions=environment.package_versions(),
+            hardware=hardware,
+        )
+
+    def _config(self) -> dict[str, Any]:
+        """The resolved settings, without the data's folder."""
+        settings = self.settings
+        config = {key: describe(value) for key, value in settings if key not in {*_NOT_RECORDED, "protocol", "tune"}}
+        options = [field.name for field in fields(self.dataset)] if is_dataclass(self.dataset) else []
+        given = settings.dataset if isinstance(settings.dataset, dict) else {}
+        dataset = given | {key: getattr(self.dataset, key) for key in options} | {"name": self.dataset.name}
+        return config | {
+            "dataset": describe({key: value for key, value in dataset.items() if key != "root"}),
+            "protocol": settings.protocol.model_dump() | {"name": self.protocol},
+            "tune": settings.tune.model_dump(),
+            "window": self.window,
+        }
+
+
+def plan(sweep: Iterable[Mapping[str, Any]]) -> list[Job]:
+    """The distinct jobs of a sweep. Any mistake in the settings raises here, before the first one starts."""
+    jobs = [Job(Settings.parse(settings)) for settings in sweep]
+    typed = {alias for job in jobs for alias in job.settings.params}
+    used = {alias for job in jobs for alias in aliases_in(job.recipe, job.method)}
+    check_param_names(typed, used)
+    for alias in sorted(typed - used):
+        console.print(f"Note: no job uses {alias}, so params.{alias} changes nothing.")
+    distinct: dict[str, Job] = {}
+    for job in jobs:  # a swept parameter that a method does not use would repeat its job
+        rest = {key: value for key, value in job.settings if key != "params"}
+        distinct.setdefault(digest(job.name, describe(job.method), rest), job)
+    return list(distinct.values())

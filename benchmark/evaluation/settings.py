@@ -1,0 +1,72 @@
+"""Every setting of a run, with its default. The command line and `evaluate` share them."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+
+from benchmark.checking import Checked, OneOrMore
+from benchmark.methods.recipe import Slots
+
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+SlotName = Literal["preprocessing", "features", "scaling", "reducer", "classifier"]
+
+
+class Protocol(Checked):
+    model_config = ConfigDict(title="protocol setting")
+
+    name: str | None = None  # the dataset's default
+    by: str | None = None
+    train: dict[str, Any] = {}
+    test: dict[str, Any] = {}
+    test_share: Annotated[float, Field(gt=0, lt=1)] = 0.25
+    max_folds: Annotated[int, Field(ge=2)] = 10
+    #: Decides the folds. It is apart from the methods' seed, so that all repeats share them.
+    seed: Seed = 0
+
+
+class Tune(Checked):
+    """The budget of each outer fold. With both limits, the first that is reached ends the search."""
+
+    model_config = ConfigDict(title="tune setting")
+
+    trials: NonNegativeInt | None = None
+    seconds: PositiveFloat | None = None
+    slots: OneOrMore[SlotName] | None = None  # all
+    prune: bool = True
+
+    @property
+    def budget(self) -> str:
+        limits = [f"{self.trials} trials"] if self.trials else []
+        limits += [f"{self.seconds:g} s"] if self.seconds else []
+        scope = [f"{'+'.join(self.slots)} only"] if self.slots else []
+        return ", ".join(limits + scope + ([] if self.prune else ["no pruning"])) if limits else ""
+
+
+class Settings(Slots):
+    method: Any = "lda_ensemble"
+    name: str | None = None  # of the row
+    dataset: Any = {"name": "simulated"}
+    protocol: Protocol = Protocol()
+    window: Annotated[int, Field(ge=32)] | None = None  # the dataset's default
+    max_windows: PositiveInt | None = 32
+    channels: OneOrMore[int | str] | None = None
+    snr_db: float | None = None
+    train_per_class: PositiveInt | None = None
+    shuffle_labels: bool = False
+    seed: Seed = 0
+    repeats: PositiveInt = 1
+    tune: Tune = Tune()
+    threads: PositiveInt | None = None
+    cache: bool = True
+    rerun: bool = False
+    results: Any = "results"
+
+    @field_validator("dataset", "protocol", mode="before")
+    @classmethod
+    def _name_alone(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) or value is None else value
+
+    @field_validator("window", "max_windows", "channels", "snr_db", "train_per_class", mode="before")
+    @classmethod
+    def _spelled_out(cls, value: Any) -> Any:
+        return None if isinstance(value, str) and value.lower() in ("none", "all") else value

@@ -1,0 +1,1 @@
+"""Getting recordings off disks and servers."""

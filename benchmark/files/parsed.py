@@ -1,0 +1,22 @@
+"""A cache of parsed recordings, kept outside the data folder."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from benchmark.storage import CacheFolder, digest
+
+
+def cached_parse(path: Path, parse: Callable[[Path], np.ndarray], version: int = 1) -> np.ndarray:
+    """`parse(path)`, computed again only when the file or `version` changes."""
+    stat = path.stat()
+    parser = f"{parse.__module__}.{parse.__qualname__}"
+    key = digest(parser, version, path.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    cache = CacheFolder("recordings")
+    cached = cache.read(key, np.load)
+    if cached is not None:
+        return cached
+    parsed = parse(path)
+    cache.write(key, lambda stream: np.save(stream, parsed))
+    return parsed

@@ -1,0 +1,1 @@
+"""From plugin names and method files to scikit-learn pipelines."""

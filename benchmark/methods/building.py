@@ -1,0 +1,112 @@
+"""Builds estimators from plugin names and recipes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from benchmark.checking import checked_arguments, parameters_of
+from benchmark.errors import BrokenPlugin, GearbenchError, NotApplicable, NotInstalled, explain, unknown
+from benchmark.methods import catalog, registry
+from benchmark.methods.pipeline import Method, SideBySide, parts, seeded, walk
+from benchmark.methods.recipe import Recipe, Slots
+from benchmark.methods.registry import SLOTS
+
+Params = Mapping[str, Mapping[str, Any]]
+
+
+def create(slot: str, name: str, /, **params: Any) -> Any:
+    """One unfitted stage, as in `create("features", "micm", domains=["time"])`."""
+    kind = SLOTS.get(slot, slot)
+    if kind not in SLOTS.values():
+        raise unknown("slot", slot, SLOTS)
+    return _stage(kind, name, name, {name: params}, ())
+
+
+def load_method(method: Any, /, seed: int = 0, **changes: Any) -> Method:
+    """A method's unfitted pipeline, as in `load_method("lda_ensemble", reducer="pca", params={"svm": {"C": 1}})`."""
+    return seeded(build(Recipe.of(method).changed(Slots.parse(changes))), seed)
+
+
+def build(recipe: Recipe, inside: tuple[str, ...] = ()) -> Method:
+    steps: list[tuple[str, Any]] = []
+    for slot, kind in SLOTS.items():
+        within = (*inside, recipe.name)
+        stages = [(alias, _stage(kind, alias, plugin, recipe.params, within)) for alias, plugin in recipe.entries(slot)]
+        steps += [(slot, SideBySide(stages))] if slot == "features" and len(stages) > 1 else stages
+    if len(recipe.entries("classifier")) != 1:
+        raise NotApplicable("A method needs exactly one classifier. Name one, or classifier=ensemble for several.")
+    if len(steps) == 1 and isinstance(steps[0][1], Method):
+        return steps[0][1]
+    method = Method(steps, name=recipe.name)
+    names = [name for name, _ in walk(method)]
+    for name in names:
+        if names.count(name) > 1:
+            raise GearbenchError(f"'{name}' appears twice in {recipe.name}. Write one as {{use: {name}, as: ALIAS}}.")
+    _check_unused(recipe.params, {*names, *(alias for _, stage in walk(method) for alias, _ in parts(stage))})
+    _check_inputs(recipe, method)
+    return method
+
+
+def _stage(kind: str, alias: str, plugin: Any, params: Params, inside: tuple[str, ...]) -> Any:
+    given = params.get(alias, {})
+    if not isinstance(plugin, str | type):
+        return clone(plugin).set_params(**checked_arguments(type(plugin), given, alias))
+    cls = registry.load(kind, plugin) if isinstance(plugin, str) else plugin
+    arguments = checked_arguments(cls, {key: value for key, value in given.items() if key != "members"}, alias)
+    if hasattr(cls, "default_members"):
+        entries = catalog.slot_entries(given.get("members", cls.default_members))
+        arguments["members"] = [(name, _member(name, member, params, (*inside, alias))) for name, member in entries]
+    elif "members" in given:
+        arguments |= checked_arguments(cls, {"members": given["members"]}, alias)
+    try:
+        stage = cls(**arguments)
+    except Exception as error:
+        raise BrokenPlugin(f"{alias} could not be created: {explain(error)}. Check params.{alias}.") from error
+    answer = "predict" if kind == "classifiers" else "transform"
+    if not (hasattr(stage, "fit") and hasattr(stage, answer) and hasattr(stage, "get_params")):
+        raise BrokenPlugin(f"{alias} is no estimator for this slot. Give it get_params, fit and {answer}.")
+    return stage
+
+
+def _member(alias: str, plugin: Any, params: Params, inside: tuple[str, ...]) -> Any:
+    """A classifier or a whole method. Where both have the name, a method is meant, as it brings its preprocessing."""
+    if alias in inside:
+        raise GearbenchError(f"'{alias}' contains itself: {' > '.join([*inside, alias])}. Remove it from the members.")
+    if isinstance(plugin, str) and (plugin in catalog.method_names() or plugin.endswith(catalog.YAML_SUFFIXES)):
+        return build(Recipe.of(plugin).changed(Slots.parse({"params": params.get(alias, {})})), inside)
+    return _stage("classifiers", alias, plugin, params, inside)
+
+
+def _check_unused(params: Params, used: set[str]) -> None:
+    """A sweep may set parameters that this job does not use, but a mistyped one must not pass in silence."""
+    kinds = {name: kind for kind in SLOTS.values() for name in registry.installed(kind)}
+    for name in params.keys() - used:
+        if name in kinds:
+            try:
+                cls = registry.load(kinds[name], name)
+            except (NotInstalled, BrokenPlugin):
+                continue
+            for key in params[name].keys() - parameters_of(cls).keys():
+                raise unknown(f"parameter of {name}:", key, parameters_of(cls))
+
+
+def _input_of(stage: Any) -> str:
+    """What a classifier takes: "matrix", "windows" or "any"."""
+    if isinstance(stage, Pipeline):
+        return "windows"
+    return getattr(stage, "takes", "matrix" if type(stage).__module__.startswith("sklearn.") else "any")
+
+
+def _check_inputs(recipe: Recipe, method: Method) -> None:
+    alias, classifier = method.steps[-1]
+    receivers = [(name, _input_of(stage)) for name, stage in [(alias, classifier), *parts(classifier)]]
+    if isinstance(classifier, Pipeline):
+        receivers = receivers[:1]
+    receivers = [(name, "matrix") for slot in ("scaling", "reducer") for name, _ in recipe.entries(slot)] + receivers
+    for name, takes in receivers:
+        if takes == "matrix" and not recipe.entries("features"):
+            raise NotApplicable(f"{name} takes a matrix of features, but features=none. Name a feature plugin.")
+        if takes == "windows" and recipe.entries("features"):
+            raise NotApplicable(f"{name} takes windows, not features. Set features=none scaling=none reducer=none.")

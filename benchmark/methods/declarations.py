@@ -1,0 +1,39 @@
+"""What a plugin can declare about itself: its needs and its search space."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from benchmark.errors import NotApplicable, unknown
+from benchmark.signals.windows import TACHO, VIBRATION, Windows
+
+#: The reserved answer of a classifier that declines to name a class.
+OUTLIER = "outlier"
+
+_NEEDS: dict[str, tuple[str, Callable[[Windows], bool]]] = {
+    "vibration": ("a vibration channel", lambda windows: VIBRATION in windows.roles),
+    "two_channels": ("two vibration channels", lambda windows: windows.roles.count(VIBRATION) >= 2),
+    "tacho": ("a tacho channel", lambda windows: TACHO in windows.roles),
+    "speed": ("the shaft speed", lambda windows: windows.has_speed),
+    "mesh_orders": ("the machine's mesh orders", lambda windows: bool(windows.mesh_orders)),
+    "fault_orders": ("the machine's fault orders", lambda windows: bool(windows.fault_orders)),
+}
+
+
+@dataclass(frozen=True)
+class Range:
+    """An interval in a `search_space`: of integers if both ends are integers. A list there is a choice."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
+def check_needs(name: str, stage: Any, windows: Windows) -> None:
+    """Refuses windows that lack something in the stage's `needs`."""
+    for need in getattr(stage, "needs", ()):
+        if need not in _NEEDS:
+            raise unknown(f"need of {name}:", need, _NEEDS)
+        what, is_met = _NEEDS[need]
+        if not is_met(windows):
+            raise NotApplicable(f"{name} needs {what}, which this data lacks. Provide it, or use another stage.")

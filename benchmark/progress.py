@@ -1,0 +1,37 @@
+"""Progress bars, drawn only while a caller has opened the display."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_displays: list[Progress] = []
+
+
+@contextmanager
+def show_progress() -> Iterator[None]:
+    """Draws the bars of everything that runs inside the block."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    hidden = not console.is_terminal
+    with Progress(*columns, console=console, transient=True, refresh_per_second=4, disable=hidden) as display:
+        _displays.append(display)
+        try:
+            yield
+        finally:
+            _displays.pop()
+
+
+@contextmanager
+def progress_bar(description: str, total: float | None) -> Iterator[Callable[..., None]]:
+    """Yields a function that advances a bar, by one step unless it is given an amount."""
+    if not _displays:
+        yield lambda amount=1: None
+        return
+    display = _displays[-1]
+    task = display.add_task(description, total=total)
+    try:
+        yield lambda amount=1: display.advance(task, amount)
+    finally:
+        display.remove_task(task)

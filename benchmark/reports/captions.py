@@ -1,0 +1,142 @@
+"""The sentences that say what a table's numbers mean."""
+
+from benchmark.reports.document import counted, percent
+from benchmark.results.record import Hardware, Record
+from benchmark.results.statistics import FEWEST_CLUSTERS
+from benchmark.results.tables import Table
+
+#: A control is far above chance once it has closed this share of the gap to 100%.
+_FAR_ABOVE_CHANCE = 0.2
+
+
+def dataset_title(record: Record) -> str:
+    return f"{record.data.name} (simulated data)" if record.data.simulated else record.data.name
+
+
+def protocol_title(record: Record) -> str:
+    split = record.split
+    options = [f"{key}={value}" for key, value in split.options.items() if not isinstance(value, dict)]
+    for side in ("train", "test"):
+        options += [f"{side}.{key}={value}" for key, value in split.options.get(side, {}).items()]
+    remarks = options + (["optimistic"] if split.protocol == "random_windows" else [])
+    return split.protocol + (f" ({', '.join(remarks)})" if remarks else "")
+
+
+def variation_title(record: Record) -> list[str]:
+    varied = record.variation
+    return [
+        *([f"channels {'+'.join(varied.channels)}"] if varied.channels else []),
+        *([f"test noise at {varied.snr_db:g} dB SNR"] if varied.snr_db is not None else []),
+        *([f"{varied.train_per_class} training windows a class"] if varied.train_per_class else []),
+        *(["shuffled labels"] if varied.shuffle_labels else []),
+    ]
+
+
+def titles(tables: list[Table]) -> list[str]:
+    """One for each table, with as much detail as it takes to tell them apart."""
+    records = [table.record for table in tables]
+    names = [", ".join([dataset_title(one), protocol_title(one), *variation_title(one)]) for one in records]
+    details = [
+        [f"{one.variation.window}-sample windows" for one in records],
+        [f"max_windows={one.variation.max_windows}" for one in records],
+        [one.data.title for one in records],
+        [counted(one.data.recordings, "recording") for one in records],
+        [f"data {one.table[:6]}" for one in records],
+    ]
+    for detail in details:
+        twins = [{other for name, other in zip(names, detail, strict=True) if name == own} for own in names]
+        names = [
+            f"{name}, {own}" if len(seen) > 1 else name for name, own, seen in zip(names, detail, twins, strict=True)
+        ]
+    return names
+
+
+def caption(table: Table) -> str:
+    if not table.ranked:
+        return ""
+    return " ".join([*_data(table), *_held_out(table), *_spread(table), *_times(table)])
+
+
+def control_findings(table: Table) -> list[str]:
+    return [
+        f"The control {row.name} scores {percent(row.accuracy)}%, where chance is {percent(table.chance)}%. "
+        f"{row.record.method.control}"
+        for row in table.ranked
+        if row.record.method.control and row.accuracy > table.chance + _FAR_ABOVE_CHANCE * (1 - table.chance)
+    ]
+
+
+def _data(table: Table) -> list[str]:
+    data, varied = table.record.data, table.record.variation
+    sentences = [
+        f"{data.title}: {len(data.classes)} classes, {counted(data.recordings, 'recording')}, "
+        f"{data.windows:,} windows of {varied.window} samples at {data.sample_rate:,.0f} Hz."
+    ]
+    if data.simulated:
+        sentences.append("The data is simulated, and says nothing certain about a real machine.")
+    if data.capped:
+        sentences.append(f"A recording gives at most {varied.max_windows} windows; max_windows=all lifts that.")
+    return sentences + data.caveats
+
+
+def _held_out(table: Table) -> list[str]:
+    split = table.record.split
+    sentences = [f"Held out: {split.held_out}."]
+    if split.protocol == "random_windows":
+        sentences.append("This is optimistic, because every test window has siblings from its recording in training.")
+    if split.independent != "units":
+        sentences.append("No unit was held out, so no method was tested on another machine.")
+    pooled = f"from the pooled predictions of {split.folds} folds" if split.folds > 1 else "from one fold"
+    sentences.append(
+        f"Scores are percentages {pooled}, and chance is {percent(table.chance)}. Precision, recall and F1 are macro "
+        "averages, and an outlier answer counts as wrong."
+    )
+    return sentences
+
+
+def _spread(table: Table) -> list[str]:
+    independent = table.record.split.independent
+    counts = sorted({len(row.runs) for row in table.ranked})
+    if counts == [1]:
+        sentences = ["Each row is one seed."]
+    else:
+        seeds = " to ".join(map(str, sorted({counts[0], counts[-1]})))
+        sentences = [f"A row is the mean of {seeds} seeds on the same folds, and ± is their standard deviation."]
+    if table.clusters < FEWEST_CLUSTERS:
+        return [
+            *sentences,
+            f"There are too few independent {independent} ({table.clusters}; {FEWEST_CLUSTERS} are needed) for an "
+            "interval, or to tell any two methods apart.",
+        ]
+    sentences.append(f"The 95% interval of accuracy comes from resampling the {table.clusters} {independent}.")
+    if len(table.ranked) > 1:
+        sentences.append(
+            "≈ marks a method that cannot be told apart from the leader (paired test at 5%, corrected for all pairs)."
+        )
+    return sentences
+
+
+def machines(table: Table) -> dict[Hardware, str]:
+    """The letter that marks each machine's times, or no mark if all rows ran alike."""
+    distinct = list(dict.fromkeys(row.record.hardware for row in table.ranked))
+    return {hardware: f" ({chr(97 + index)})" if len(distinct) > 1 else "" for index, hardware in enumerate(distinct)}
+
+
+def describe_hardware(hardware: Hardware) -> str:
+    gpu = f" with {hardware.gpu}" if hardware.gpu else ""
+    shared = ", under a parallel launcher, where other jobs may have slowed them" if hardware.parallel else ""
+    return f"{hardware.cpu}{gpu}, {counted(hardware.threads, 'thread')} on {counted(hardware.cores, 'core')}{shared}"
+
+
+def _times(table: Table) -> list[str]:
+    marks = machines(table)
+    where = ";".join(f"{mark} {describe_hardware(hardware)}" for hardware, mark in marks.items())
+    sentences = [
+        "Fit time is for one fold. Latency is the median from one raw window to its label, warm and uncached.",
+        f"Times were taken on{where}.",
+    ]
+    if len(marks) > 1:
+        sentences.append("Times with different letters cannot be compared.")
+    if any(row.record.tuning for row in table.ranked):
+        sentences.append("A tuned row's budget and tuning time are for each fold, inside its training windows.")
+    return sentences

@@ -1,0 +1,66 @@
+"""A report as plain blocks of text. Each format renders them, and escapes the text in its own way."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    #: The leading columns that hold words. The rest hold numbers.
+    text_columns: int = 1
+    #: By row: why it has no numbers.
+    notes: dict[int, str] = field(default_factory=dict)
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # of its file, without a suffix
+    description: str
+    draw: Callable[[Any], None]  # on a matplotlib Figure
+    size: tuple[float, float] = (7.0, 4.2)  # in inches
+
+
+@dataclass(frozen=True)
+class Details:
+    """Blocks that a reader opens on request, and that the terminal leaves out."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = Heading | Paragraph | Command | Grid | Picture | Details
+
+
+def percent(share: float, deviation: float | None = None) -> str:
+    return f"{100 * share:.1f}" + ("" if deviation is None else f" ± {100 * deviation:.1f}")
+
+
+def rounded(value: float | None) -> str:
+    """Three significant digits, which is more than a timing can hold."""
+    if value is None:
+        return ""
+    return f"{value:,.0f}" if value >= 100 else f"{value:.{1 if value >= 10 else 2 if value >= 0.1 else 3}f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Stored runs, and every score and statistic derived from them."""

@@ -1,0 +1,72 @@
+"""A folder of runs. Each has a folder of its own, so parallel jobs need no server and no lock."""
+
+import json
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from benchmark.errors import GearbenchError, explain
+from benchmark.progress import console
+from benchmark.results.record import FORMAT, Predictions, Record, Run
+from benchmark.storage import atomic_write, digest, write_text
+
+_RECORD, _PREDICTIONS = "record.json", "predictions.npz"
+
+
+class Store:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder).expanduser()
+
+    def folder_of(self, record: Record) -> Path:
+        """runs/ROW/REVISION-seedN, so that a row's other revisions and seeds are its siblings."""
+        label = re.sub(r"[^A-Za-z0-9_]+", "-", record.method.base)[:40]
+        row = f"{label}-{digest(record.table, record.method.name, record.method.budget)}"
+        return self.folder / "runs" / row / f"{record.method.revision}-seed{record.seed}"
+
+    def save(self, run: Run) -> None:
+        """The record goes last: a run exists once it is there."""
+        folder = self.folder_of(run.record)
+        if run.predictions:
+            with atomic_write(folder / _PREDICTIONS) as stream:
+                np.savez_compressed(stream, **vars(run.predictions))
+        write_text(folder / _RECORD, run.record.model_dump_json(indent=1))
+
+    def stored(self, planned: Record) -> Run | None:
+        """The finished run that `planned` would repeat."""
+        folder = self.folder_of(planned)
+        run = _read(folder) if (folder / _RECORD).exists() else None
+        return run if run and run.record.status == "ok" else None
+
+    def reuse(self, planned: Record) -> Run | None:
+        """Like `stored`. If other code has run in this row since, the run becomes the newest again."""
+        if (run := self.stored(planned)) is None:
+            return None
+        others = [path.parent for path in self.folder_of(planned).parent.glob(f"*/{_RECORD}")]
+        others = [other for other in others if not other.name.startswith(planned.method.revision)]
+        if any(other and other.record.updated > run.record.updated for other in map(_read, others)):
+            run.record.updated = datetime.now(UTC)
+            self.save(Run(run.record))
+        return run
+
+    def runs(self) -> list[Run]:
+        found = (_read(path.parent) for path in sorted(self.folder.glob(f"runs/*/*/{_RECORD}")))
+        return [run for run in found if run]
+
+
+def _read(folder: Path) -> Run | None:
+    try:
+        content = json.loads((folder / _RECORD).read_bytes())
+        if content["format"] > FORMAT:
+            raise GearbenchError(f"{folder} was written by a newer Gearbench (format {content['format']}). Upgrade.")
+        record = Record.model_validate(content)
+        if record.status != "ok":
+            return Run(record)
+        with np.load(folder / _PREDICTIONS) as arrays:
+            return Run(record, Predictions(**arrays))
+    except GearbenchError:
+        raise
+    except Exception as error:  # one damaged run must not hide the others
+        console.print(f"Skipping the damaged run in {folder} ({explain(error)[:120]}). Run it again to replace it.")
+        return None

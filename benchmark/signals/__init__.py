@@ -1,0 +1,1 @@
+"""Signals and their context: recordings, windows, the machine and its speed."""

@@ -1,0 +1,75 @@
+"""What a dataset plugin provides: labelled recordings of one machine."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmark.signals.windows import Machine
+
+
+@dataclass(frozen=True)
+class Tacho:
+    channel: int
+    pulses_per_rev: int = 1
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One labelled, continuous measurement.
+
+    `load` returns an array of (channel, sample). If it is a memory map, only the parts in use are read.
+    Protocols read these keys of `metadata`: `speed` (the stated one, in Hz), `load`, `unit`, `date` (ISO 8601) and
+    `recording`, which is equal for parts or twins that must never be on both sides of a split.
+    """
+
+    name: str
+    label: str
+    sample_rate: float
+    load: Callable[[], np.ndarray]
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """A file that `download` can fetch to `path`, below the dataset's folder."""
+
+    path: str
+    url: str
+    sha256: str
+    size: int
+
+
+class Dataset:
+    """Base of dataset plugins. Each constructor parameter is a `dataset.NAME=` setting."""
+
+    name = ""
+    title = ""
+    default_protocol = "unseen_recording"
+    window = 16384
+    machine = Machine()
+    channels: Sequence[str] | None = None
+    tacho: Tacho | None = None
+    simulated = False
+    #: Sentences that belong in every caption, such as what the data cannot show.
+    caveats: Sequence[str] = ()
+    root: str | None = None
+
+    def recordings(self) -> Sequence[Recording]:
+        raise NotImplementedError
+
+    def identity(self) -> Any:
+        """For generated data, whose floats differ between machines: JSON that stands in for the signals."""
+        return None
+
+    def remote_files(self) -> Sequence[RemoteFile]:
+        """The files that this selection needs, if they can be downloaded."""
+        return ()
+
+    @property
+    def folder(self) -> Path:
+        """`dataset.root`, or else the dataset's name below `$GEARBENCH_DATA` (by default ./data)."""
+        return Path(self.root or Path(os.environ.get("GEARBENCH_DATA") or "data") / self.name).expanduser()

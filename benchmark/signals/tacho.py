@@ -1,0 +1,92 @@
+"""Shaft speed from a train of tacho pulses."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from benchmark.errors import GearbenchError
+
+_FEWEST_PULSES = 3
+_NEIGHBOURS = 4  # intervals on each side that say how long one should be
+_SHORTEST_SPAN = 100  # samples, so that an edge that is one sample off changes an estimate by at most 1%
+_HYSTERESIS = 0.2  # of the pulse height, on each side of the middle
+
+
+def speed_from_pulses(pulses: np.ndarray, sample_rate: float, pulses_per_rev: int = 1) -> np.ndarray:
+    """The shaft speed in Hz at every sample of a tacho channel.
+
+    It is measured from pulse to pulse, or over several where they are dense, and joined by straight lines.
+    """
+    edges = _leading_edges(np.asarray(pulses, dtype=np.float32))
+    if len(edges) < _FEWEST_PULSES:
+        raise _no_pulses(f"it has {len(edges)} edges, and at least {_FEWEST_PULSES} are needed")
+    intervals = np.diff(edges)
+    if np.mean(np.abs(intervals / _expected(intervals) - 1) < 0.2) < 0.6:
+        raise _no_pulses("its edges come at irregular times, like noise or vibration")
+    edges = _without_glitches(edges)
+    turns = np.concatenate([[0], np.cumsum(_pulses_within(np.diff(edges)))]) / pulses_per_rev
+    span = min(int(np.ceil(_SHORTEST_SPAN / np.median(intervals))), len(edges) - 1)
+    hz = (turns[span:] - turns[:-span]) / (edges[span:] - edges[:-span]) * sample_rate
+    return np.interp(np.arange(len(pulses)), (edges[span:] + edges[:-span]) / 2, hz).astype(np.float32)
+
+
+def _no_pulses(cause: str) -> GearbenchError:
+    return GearbenchError(f"the tacho channel holds no pulses: {cause}. Check the channel, and that the shaft turned.")
+
+
+def _leading_edges(signal: np.ndarray) -> np.ndarray:
+    """When each pulse passes half its height, in fractional samples."""
+    if len(signal) < 2 or not np.isfinite(signal).all():
+        raise _no_pulses("it is empty or holds NaN")
+    ordered = np.sort(signal)
+    outliers = len(ordered) // 5000
+    below = int(np.searchsorted(ordered, (ordered[outliers] + ordered[-1 - outliers]) / 2, side="right"))
+    if below == len(ordered):
+        raise _no_pulses("it is flat")
+    rest, top = ordered[below // 2], ordered[(below + len(ordered)) // 2]
+    if below < 0.4 * len(ordered):  # the pulses point down
+        rest, top = top, rest
+    level = (signal - (rest + top) / 2) / (top - rest)
+
+    # A Schmitt trigger: a rise counts only if the signal has been clearly low since the last one.
+    rises, falls = _entries(level > _HYSTERESIS), _entries(level < -_HYSTERESIS)
+    falls_before = np.searchsorted(falls, rises) + (level[0] < -_HYSTERESIS)
+    rises = rises[np.diff(falls_before, prepend=0) > 0]
+    crossings = _entries(level > 0)
+    after = crossings[np.searchsorted(crossings, rises, side="right") - 1]
+    return after - (level[after] / (level[after] - level[after - 1])).astype(np.float64)
+
+
+def _entries(inside: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(inside[1:] & ~inside[:-1]) + 1
+
+
+def _expected(intervals: np.ndarray) -> np.ndarray:
+    """The running median, which follows a changing speed and ignores a missed or extra pulse."""
+    padded = np.pad(intervals, _NEIGHBOURS, mode="reflect")
+    return np.median(sliding_window_view(padded, 2 * _NEIGHBOURS + 1), axis=1)
+
+
+def _without_glitches(edges: np.ndarray) -> np.ndarray:
+    """Of two edges that are too close together, drops the one that is further off its neighbours' beat."""
+    while len(edges) > _FEWEST_PULSES:
+        intervals = np.diff(edges)
+        expected = _expected(intervals)
+        first = np.flatnonzero(intervals < 0.6 * expected)
+        if not len(first):
+            break
+        first = first[np.diff(first, prepend=-2) > 1]  # both halves of a split interval point at the same glitch
+        pairs = np.stack([first, first + 1], axis=1)
+        around = edges[np.clip(first[:, None] + [-2, -1, 2, 3], 0, len(edges) - 1)]
+        beats = (edges[pairs][:, :, None] - around[:, None, :]) / expected[first, None, None]
+        off_beat = np.abs(beats - np.rint(beats)).sum(axis=2)
+        edges = np.delete(edges, first + off_beat.argmax(axis=1))
+    return edges
+
+
+def _pulses_within(intervals: np.ndarray) -> np.ndarray:
+    """How many pulse periods each interval spans: more than one where the sensor missed some."""
+    ratio = intervals / _expected(intervals)
+    # A shaft slows down before it stops, so a long gap between steady pulses is a dropout too.
+    steady = np.pad(np.abs(ratio - 1) < 0.1, 1, constant_values=True)
+    missed = (ratio < 3.5) | (steady[:-2] & steady[2:])
+    return np.where(missed, np.maximum(np.rint(ratio), 1), 1)

@@ -1,0 +1,88 @@
+"""Digests, atomic writes and cache folders of bounded size."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from benchmark.errors import GearbenchError
+
+T = TypeVar("T")
+
+
+def digest(*parts: Any) -> str:
+    """A short hash of arrays and JSON-like values, the same on every machine."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            hasher.update(f"{part.dtype}{part.shape}".encode())
+            hasher.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8))
+        else:
+            hasher.update(json.dumps(part, sort_keys=True, default=str).encode())
+    return hasher.hexdigest()[:16]
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content appears at `path` whole, or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_write(path) as stream:
+        stream.write(text.encode())
+
+
+class CacheFolder:
+    """Entries that can be made again, so no fault in the cache may fail a run. The least recently used go first."""
+
+    def __init__(self, name: str) -> None:
+        self.folder = Path(os.environ.get("GEARBENCH_CACHE") or user_cache_path("gearbench")) / name
+        limit = os.environ.get("GEARBENCH_CACHE_GB", "2")
+        try:
+            self.limit = float(limit) * 1e9
+        except ValueError:
+            raise GearbenchError(f"GEARBENCH_CACHE_GB={limit} is not a number. Set it in gigabytes, as in 2.") from None
+        self._room = 0.0
+
+    def read(self, key: str, load: Callable[[Path], T]) -> T | None:
+        try:
+            value = load(self.folder / key)
+        except Exception:  # absent, evicted meanwhile, or damaged in any way
+            return None
+        with suppress(OSError):
+            os.utime(self.folder / key)
+        return value
+
+    def write(self, key: str, save: Callable[[BinaryIO], object]) -> None:
+        with suppress(OSError):
+            with atomic_write(self.folder / key) as stream:
+                save(stream)
+                self._room -= stream.tell()
+            if self._room < 0:
+                self._evict()
+
+    def _evict(self) -> None:
+        entries = sorted(((path.stat(), path) for path in self.folder.iterdir()), key=lambda e: e[0].st_mtime_ns)
+        size = sum(stat.st_size for stat, _ in entries)
+        for stat, path in entries:
+            if size <= self.limit:
+                break
+            path.unlink(missing_ok=True)
+            size -= stat.st_size
+        # Other processes write here too, so look again well before the limit.
+        self._room = (self.limit - size) / 20

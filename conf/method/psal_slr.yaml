@@ -1,0 +1,7 @@
+description: Periodic sparse attention and an LSTM; our reconstruction from an abstract
+citation: Our reconstruction from the abstract of doi 10.1109/JSEN.2022.3173446
+preprocessing: [zscore]
+classifier: psal_slr
+params:
+  # A long window is read as at most 128 frames. Each epoch takes nine tenths of it, from a random start.
+  psal_slr: {hidden: 128, learning_rate: 4.0e-5, frames: 128, crop: 0.9, batch_size: 8, max_epochs: 100, patience: 15}

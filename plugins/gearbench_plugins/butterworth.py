@@ -1,0 +1,68 @@
+"""Zero-phase Butterworth band-pass with another band in each window, where SciPy would design each in Python."""
+
+import numpy as np
+
+from benchmark import kernel
+
+
+@kernel
+def band_pass(signals: np.ndarray, channels: np.ndarray, low: np.ndarray, high: np.ndarray, count: int) -> np.ndarray:
+    """Like `sosfiltfilt(butter(count, band, "bandpass"))` on the chosen channels of (window, channel, sample).
+
+    `low` and `high` are each window's band edges in cycles a sample.
+    """
+    filtered = signals.copy()
+    length = signals.shape[2]
+    pad = min(3 * (2 * count + 1), length - 1)
+    work = np.empty(length + 2 * pad)
+    for window in range(len(signals)):
+        denominators, gain = _design(low[window], high[window], count)
+        for channel in channels:
+            signal, output = signals[window, channel], filtered[window, channel]
+            for at in range(length):
+                work[pad + at] = signal[at]
+            for at in range(1, pad + 1):  # mirrored through each end point
+                work[pad - at] = 2.0 * signal[0] - signal[at]
+                work[pad + length - 1 + at] = 2.0 * signal[length - 1] - signal[length - 1 - at]
+            _cascade(work, denominators)
+            _cascade(work[::-1], denominators)
+            for at in range(length):
+                output[at] = gain * gain * work[pad + at]
+    return filtered
+
+
+@kernel
+def _design(low: float, high: float, count: int) -> tuple[np.ndarray, float]:
+    """The denominators (a1, a2) of `count` sections whose numerators are all (1, 0, -1), and the overall gain."""
+    low, high = np.tan(np.pi * low), np.tan(np.pi * high)
+    denominators = np.empty((count, 2))
+    gain = (high - low) ** count
+    for section in range(count):
+        # Each pole of the low-pass prototype becomes two. A real one's two share a section.
+        pole = 0.5 * (high - low) * np.exp(1j * np.pi * (2 * (section // 2) + count + 1) / (2 * count))
+        root = np.sqrt(pole**2 - low * high)
+        first = pole - root if section % 2 else pole + root
+        second = pole - root if count % 2 and section == count - 1 else np.conj(first)
+        gain /= ((1 - first) * (1 - second)).real
+        first, second = (1 + first) / (1 - first), (1 + second) / (1 - second)
+        denominators[section, 0], denominators[section, 1] = -(first + second).real, (first * second).real
+    return denominators, gain
+
+
+@kernel
+def _cascade(signal: np.ndarray, denominators: np.ndarray) -> None:
+    """Filters in place, from the state that a constant input at the first value would have left."""
+    start = signal[0]
+    for section in range(0, len(denominators), 2):
+        # Two sections a pass, because one alone leaves the processor waiting for its own last output.
+        paired = section + 1 < len(denominators)
+        a1, a2 = denominators[section]
+        b1, b2 = denominators[section + paired]
+        x1 = x2 = start if section == 0 else 0.0
+        y1 = y2 = z1 = z2 = 0.0
+        for at in range(len(signal)):
+            x = signal[at]
+            y = x - x2 - a2 * y2 - a1 * y1
+            z = y - y2 - b2 * z2 - b1 * z1
+            signal[at] = z if paired else y
+            x2, x1, y2, y1, z2, z1 = x1, x, y1, y, z1, z

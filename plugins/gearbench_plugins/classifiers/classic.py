@@ -1,0 +1,80 @@
+"""scikit-learn's own classifiers, with search spaces."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import RidgeClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+
+from benchmark import Classifier, Folds, Range, inner_folds
+
+
+class Knn(KNeighborsClassifier):
+    """scikit-learn's k nearest neighbours."""
+
+    takes = "matrix"
+    search_space = {"n_neighbors": Range(1, 30, log=True), "weights": ["uniform", "distance"]}
+
+
+class NaiveBayes(GaussianNB):
+    """scikit-learn's Gaussian naive Bayes."""
+
+    takes = "matrix"
+    search_space = {"var_smoothing": Range(1e-9, 1.0, log=True)}
+
+
+@dataclass
+class ShrinkageLda(Classifier):
+    """Linear discriminant analysis with a shrunk covariance; "auto" is the Ledoit-Wolf estimate."""
+
+    shrinkage: Literal["auto"] | Annotated[float, Field(ge=0, le=1)] = "auto"
+
+    search_space = {"shrinkage": Range(1e-3, 0.9, log=True)}
+
+    def fit(self, X: np.ndarray, y: Any) -> Self:
+        self.model_ = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=self.shrinkage).fit(X, self.encode(y))
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self.model_.predict_proba(X)
+
+
+@dataclass
+class Ridge(Classifier):
+    """Ridge regression on the classes. Unless `alpha` is given, the inner folds choose it from 1e-3 to 1e5."""
+
+    alpha: Annotated[float, Field(gt=0)] | None = None
+    random_state: int | None = None
+
+    search_space = {"alpha": Range(1e-3, 1e5, log=True)}
+
+    def fit(self, X: np.ndarray, y: Any, cv: Folds | None = None) -> Self:
+        X, positions = np.asarray(X, dtype=np.float64), self.encode(y)
+        self.alpha_ = self.alpha or _best_penalty(X, positions, inner_folds(positions, cv, self.random_state))
+        self.model_ = RidgeClassifier(self.alpha_).fit(X, positions)
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_[self.model_.predict(X)]
+
+
+def _best_penalty(X: np.ndarray, positions: np.ndarray, folds: Folds) -> float:
+    """By squared error on held-out folds. scikit-learn's leave-one-out would validate on sibling windows."""
+    penalties = np.logspace(-3, 5, 9)
+    targets = np.eye(positions.max() + 1)[positions]
+    errors = np.zeros(len(penalties))
+    for train, held in folds:
+        centre, prior = X[train].mean(axis=0), targets[train].mean(axis=0)
+        known, new, wanted = X[train] - centre, X[held] - centre, targets[train] - prior
+        if known.shape[1] > len(known):  # the smaller of the two Gram matrices gives the same predictions
+            gram, new = known @ known.T, new @ known.T
+        else:
+            gram, wanted = known.T @ known, known.T @ wanted
+        values, vectors = np.linalg.eigh(gram)
+        predicted = (new @ vectors) @ (vectors.T @ wanted / (values[:, None] + penalties[:, None, None]))
+        errors += np.square(predicted + prior - targets[held]).sum(axis=(1, 2))
+    return float(penalties[errors.argmin()])

@@ -1,0 +1,49 @@
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import PositiveFloat
+from scipy.special import log_softmax, softmax
+from sklearn.svm import SVC
+
+from benchmark import Classifier, Folds, Range, inner_folds
+
+_SHARPNESS = np.logspace(-1.5, 1.5, 61)
+
+
+@dataclass
+class Svm(Classifier):
+    """Support vector machine. Its probabilities are a softmax of its votes, sharpened to fit the first inner fold."""
+
+    C: PositiveFloat = 10.0
+    gamma: PositiveFloat | Literal["scale", "auto"] = 0.01
+    kernel: Literal["rbf", "linear", "poly", "sigmoid"] = "rbf"
+    random_state: int | None = None
+
+    search_space = {"C": Range(0.1, 1000.0, log=True), "gamma": Range(1e-4, 1.0, log=True)}
+
+    def fit(self, X: np.ndarray, y: Any, cv: Folds | None = None) -> Self:
+        X, positions = np.asarray(X), self.encode(y)
+        train, held = inner_folds(positions, cv, self.random_state)[0]
+        votes = _votes(self._fitted(X[train], positions[train]), X[held], len(self.classes_))
+        # Platt's targets, a little short of certainty, keep a fold without errors from sharpening without end.
+        doubt = 1 / (len(held) + 2)
+        targets = np.eye(votes.shape[1])[positions[held]] * (1 - doubt) + doubt / votes.shape[1]
+        likelihoods = (log_softmax(_SHARPNESS[:, None, None] * votes, axis=2) * targets).sum(axis=(1, 2))
+        self.sharpness_ = _SHARPNESS[likelihoods.argmax()]
+        self.model_ = self._fitted(X, positions)
+        return self
+
+    def _fitted(self, X: np.ndarray, positions: np.ndarray) -> SVC:
+        return SVC(C=self.C, gamma=self.gamma, kernel=self.kernel).fit(X, positions)
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return softmax(self.sharpness_ * _votes(self.model_, X, len(self.classes_)), axis=1)
+
+
+def _votes(model: SVC, X: np.ndarray, classes: int) -> np.ndarray:
+    """(row, class): each class's wins over the others, plus a fraction for their margins."""
+    decisions = model.decision_function(X)
+    votes = np.zeros((len(decisions), classes))
+    votes[:, model.classes_] = np.stack([-decisions, decisions], axis=1) if decisions.ndim == 1 else decisions
+    return votes

@@ -1,0 +1,102 @@
+import codecs
+import os
+import re
+import zipfile
+import zlib
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from benchmark import Dataset, GearbenchError, Machine, OneOrMore, Recording, RemoteFile, Tacho, cached_parse
+from gearbench_plugins.datasets.checksums import published_files
+from gearbench_plugins.datasets.number_rows import read_columns
+
+_ADDRESS = (
+    "https://raw.githubusercontent.com/mingzhangPHD/Supplementary-Dataset/10a5e62dab2a00e8dbbe82423af8fa30e12aee65/"
+    "PHM2009%20Gearbox/PHM_Society_2009_Competition_Expanded_txt"
+)
+_NAME = re.compile(
+    r"(?P<gears>spur|helical)[ _]?(?P<case>\d)_(?P<speed>\d+)hz_(?P<load>high|low)_(?P<repeat>\d)\.(zip|txt)",
+    re.IGNORECASE,
+)
+_SAMPLE_RATE = 200_000 / 3
+_MESH_ORDERS = {"spur": (32.0, 16.0), "helical": (16.0, 8.0)}
+_SHAFT_ORDERS = {"input": 1.0, "idler": 1 / 3, "output": 1 / 5}
+_BALLS, _BALL_RATIO = 8, 0.3125 / 1.319
+
+
+def _fault_orders() -> dict[str, float]:
+    """A damaged tooth strikes once a turn of its shaft, and each shaft runs in the same kind of bearing."""
+    per_turn = {
+        "shaft": 1.0,
+        "inner": _BALLS / 2 * (1 + _BALL_RATIO),
+        "outer": _BALLS / 2 * (1 - _BALL_RATIO),
+        "ball": (1 - _BALL_RATIO**2) / _BALL_RATIO,
+    }
+    return {f"{shaft}_{part}": round(a * b, 6) for shaft, a in _SHAFT_ORDERS.items() for part, b in per_turn.items()}
+
+
+@dataclass
+class Phm2009(Dataset):
+    """The PHM Society's 2009 gearbox: 8 spur or 6 helical cases, five speeds, two loads, and a tacho."""
+
+    gears: Literal["spur", "helical"] = "spur"
+    repeats: OneOrMore[Literal[1, 2]] = (1, 2)
+    root: str | None = None
+    url: str = _ADDRESS
+
+    default_protocol = "unseen_condition"
+    channels = ("input", "output", "tacho")
+    tacho = Tacho(channel=2, pulses_per_rev=10)
+    caveats = ("Each case seems to be one build of the rig, so no split can tell a fault from its build.",)
+
+    def __post_init__(self) -> None:
+        self.title = f"PHM Society 2009 gearbox, {self.gears} gears"
+        self.machine = Machine(_MESH_ORDERS[self.gears], _fault_orders())
+
+    def recordings(self) -> list[Recording]:
+        found = {}
+        for folder, _, names in sorted(os.walk(self.folder, followlinks=True)):
+            for name in sorted(names):
+                if match := self._selected(name):  # a file that is there both zipped and unzipped counts once
+                    key = int(match["case"]), int(match["speed"]), match["load"].lower(), int(match["repeat"])
+                    found[key] = Path(folder, name)
+        if not found:
+            root = f" 'dataset.root={self.root}'" if self.root else ""
+            raise GearbenchError(
+                f"There are no PHM 2009 {self.gears} recordings in {self.folder}. Run `python -m benchmark download "
+                f"phm2009 dataset.gears={self.gears}{root}`, or point dataset.root or GEARBENCH_DATA at your copy."
+            )
+        recordings = []
+        for (case, speed, load, repeat), path in sorted(found.items()):
+            label = f"{self.gears} {case}"
+            # The two repeats are near twins, so they count as one recording.
+            twins = f"{label}_{speed}hz_{load.title()}"
+            metadata = {"speed": speed, "load": load, "repeat": repeat, "recording": twins}
+            load_signals = partial(cached_parse, path, _parse)
+            recordings.append(Recording(f"{twins}_{repeat}", label, _SAMPLE_RATE, load_signals, metadata))
+        return recordings
+
+    def remote_files(self) -> list[RemoteFile]:
+        return [file for path, file in published_files("phm2009", self.url).items() if self._selected(Path(path).name)]
+
+    def _selected(self, name: str) -> re.Match[str] | None:
+        match = _NAME.fullmatch(name)
+        return (
+            match if match and match["gears"].lower() == self.gears and int(match["repeat"]) in self.repeats else None
+        )
+
+
+def _parse(path: Path) -> np.ndarray:
+    try:
+        if path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                content = archive.read(max(archive.infolist(), key=lambda member: member.file_size))
+        else:
+            content = path.read_bytes()
+        return read_columns(content.removeprefix(codecs.BOM_UTF8), 3)
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise GearbenchError(f"{path} is not a PHM 2009 recording: {error}. Download it again.") from None

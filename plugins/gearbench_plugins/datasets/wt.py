@@ -1,0 +1,67 @@
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmark import GearbenchError, Recording, RemoteFile, map_mat_columns
+from gearbench_plugins.datasets.checksums import published_files
+from gearbench_plugins.datasets.wt_rig import SAMPLE_RATE, STATES, WtRig
+
+_LETTERS = dict(zip(STATES, "NBWRM", strict=True))
+_ADDRESS = (
+    "https://media.githubusercontent.com/media/Liudd-BJUT/WT-planetary-gearbox-dataset/"
+    "ecffcd18e7baabb84d8cca2c46213e304718bf05"
+)
+_POINTER = b"version https://git-lfs"
+
+
+@dataclass
+class Wt(WtRig):
+    """The papers' planetary gearbox: five sun-gear states, eight speeds, two assemblies; 37.6 GB."""
+
+    root: str | None = None
+    url: str = _ADDRESS
+
+    title = "WT planetary gearbox (Liu, Cui and Cheng)"
+
+    def recordings(self) -> list[Recording]:
+        recordings = []
+        paths = [self.folder / _path(*chosen) for chosen in self.selection()]
+        missing = [path for path in paths if not path.is_file()]
+        if missing:
+            raise GearbenchError(
+                f"wt lacks {len(missing)} of the {len(paths)} selected files, such as {missing[0]}. Run "
+                f"`{self._download_command()}`, or set dataset.root=DIR, or choose dataset.speeds and dataset.assemblies."
+            )
+        for path, (state, assembly, speed) in zip(paths, self.selection(), strict=True):
+            with path.open("rb") as stream:
+                if stream.read(len(_POINTER)) == _POINTER:
+                    raise GearbenchError(
+                        f"{path} is a Git LFS pointer, not the recording. Run `git lfs pull` in that clone, "
+                        f"or `{self._download_command()}`."
+                    )
+            metadata = {"speed": speed, "unit": f"assembly {assembly}"}
+            recordings.append(Recording(path.name, state, SAMPLE_RATE, partial(_open, path), metadata))
+        return recordings
+
+    def remote_files(self) -> list[RemoteFile]:
+        published = published_files("wt", self.url)
+        return [published[_path(*chosen)] for chosen in self.selection()]
+
+    def _download_command(self) -> str:
+        changed = [key for key in ("speeds", "assemblies") if tuple(getattr(self, key)) != getattr(Wt, key)]
+        options = [f"'dataset.{key}=[{','.join(map(str, getattr(self, key)))}]'" for key in changed]
+        options += [f"'dataset.root={self.root}'"] if self.root else []
+        return " ".join(["python -m benchmark download wt", *options])
+
+
+def _path(state: str, assembly: int, speed: int) -> str:
+    return f"{state}/{assembly}/{_LETTERS[state]}{assembly}_{speed}.MAT"
+
+
+def _open(path: Path) -> np.ndarray:
+    columns = map_mat_columns(path, "Data")
+    if len(columns) != 4:
+        raise GearbenchError(f"{path}: Data has {len(columns)} columns, and a WT file has 4. Download it again.")
+    return columns[:3]  # the fourth input is unused, and its noise gives the label away

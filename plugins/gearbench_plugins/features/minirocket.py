@@ -1,0 +1,27 @@
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+import numpy as np
+from aeon.transformations.collection.convolution_based import MiniRocket as AeonMiniRocket
+from pydantic import Field
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from benchmark import Windows, as_windows, thread_count
+
+
+@dataclass
+class MiniRocket(TransformerMixin, BaseEstimator):
+    """aeon's MiniRocket on the vibration channels: how often each of many fixed convolutions passes a threshold."""
+
+    kernels: Annotated[int, Field(ge=84)] = 10_000
+    random_state: int | None = None
+
+    needs = ("vibration",)
+
+    def fit(self, windows: Windows, y: Any = None) -> Self:
+        self.rocket_ = AeonMiniRocket(self.kernels, n_jobs=thread_count(), random_state=self.random_state or 0)
+        self.rocket_.fit(as_windows(self, windows).vibration)
+        return self
+
+    def transform(self, windows: Windows) -> np.ndarray:
+        return self.rocket_.transform(as_windows(self, windows).vibration)

@@ -1,0 +1,98 @@
+"""The measures of a signal that several plugins share. A ratio with nothing to divide by is zero, never NaN."""
+
+import numpy as np
+from scipy import fft
+
+from benchmark import kernel
+
+_AMPLITUDE = (
+    *("mean", "deviation", "rms", "minimum", "maximum", "peak", "peak_to_peak", "absolute_mean"),
+    *("skewness", "kurtosis", "crest_factor", "impulse_factor", "margin_factor", "form_factor"),
+)
+_SPECTRAL = ("energy", "centroid", "mean_square_frequency", "frequency_variance")
+
+
+def amplitude_measures(signals: np.ndarray) -> dict[str, np.ndarray]:
+    """Along the last axis of (window, channel, sample). Kurtosis is 3 for Gaussian noise."""
+    return dict(zip(_AMPLITUDE, _amplitude(np.ascontiguousarray(signals)), strict=True))
+
+
+def spectral_measures(spectrum: np.ndarray, length: int, sample_rate: float) -> dict[str, np.ndarray]:
+    """Of the power |X|^2 / N in bins 0 to N/2 - 1 of the FFT of `length` samples, with frequencies in Hz."""
+    return dict(zip(_SPECTRAL, _spectral(spectrum, length, sample_rate), strict=True))
+
+
+def envelope(signals: np.ndarray) -> np.ndarray:
+    """The magnitude of the analytic signal, from two real FFTs where `scipy.signal.hilbert` takes two complex ones."""
+    spectrum = fft.rfft(signals)
+    spectrum *= np.complex64(-1j)  # irfft drops the first and the Nyquist bin, which are now imaginary
+    quadrature = fft.irfft(spectrum, signals.shape[-1], overwrite_x=True)
+    quadrature *= quadrature
+    quadrature += signals * signals
+    return np.sqrt(quadrature, out=quadrature)
+
+
+@kernel
+def _ratio(above: float, below: float) -> float:
+    return above / below if below > 0 else 0.0
+
+
+@kernel
+def _amplitude(signals: np.ndarray) -> np.ndarray:
+    measures = np.empty((len(_AMPLITUDE), *signals.shape[:2]))
+    length = signals.shape[2]
+    for window, channel in np.ndindex(signals.shape[:2]):
+        signal = signals[window, channel]
+        total = absolute = roots = 0.0
+        for at in range(length):
+            total += signal[at]
+            absolute += abs(signal[at])
+            roots += np.sqrt(abs(signal[at]))
+        lowest, highest = _extremes(signal)
+        mean = total / length if lowest < highest else lowest
+        second = third = fourth = 0.0
+        for at in range(length):
+            centred = signal[at] - mean
+            square = centred * centred
+            second += square
+            third += square * centred
+            fourth += square * square
+        variance, absolute = second / length, absolute / length
+        rms, peak = np.sqrt(variance + mean * mean), max(highest, -lowest)
+        measures[:, window, channel] = (
+            *(mean, np.sqrt(variance), rms, lowest, highest, peak, highest - lowest, absolute),
+            *(_ratio(third / length, variance**1.5), _ratio(fourth / length, variance**2)),
+            *(_ratio(peak, rms), _ratio(peak, absolute), _ratio(peak, (roots / length) ** 2), _ratio(rms, absolute)),
+        )
+    return measures
+
+
+@kernel
+def _extremes(signal: np.ndarray) -> tuple[float, float]:
+    """Compared as integers of the same order, since the compiler vectorises no minimum of floats that may be NaN."""
+    bits = signal.view(np.int32)
+    flip = np.int32(0x7FFFFFFF)
+    lowest, highest = flip, np.int32(~flip)
+    for at in range(len(bits)):
+        ordered = np.int32(bits[at] ^ (np.int32(bits[at] >> 31) & flip))
+        lowest, highest = min(lowest, ordered), max(highest, ordered)
+    low = np.int32(lowest ^ ((lowest >> 31) & flip)).view(np.float32)
+    high = np.int32(highest ^ ((highest >> 31) & flip)).view(np.float32)
+    return np.float64(low), np.float64(high)
+
+
+@kernel
+def _spectral(spectrum: np.ndarray, length: int, sample_rate: float) -> np.ndarray:
+    measures = np.empty((len(_SPECTRAL), *spectrum.shape[:2]))
+    step = sample_rate / length
+    for window, channel in np.ndindex(spectrum.shape[:2]):
+        bins = spectrum[window, channel]
+        total = first = second = 0.0
+        for at in range(length // 2):
+            power = np.float64(bins[at].real) ** 2 + np.float64(bins[at].imag) ** 2
+            total += power
+            first += at * power
+            second += at * (at * power)
+        centroid, mean_square = step * _ratio(first, total), step * step * _ratio(second, total)
+        measures[:, window, channel] = total / length, centroid, mean_square, max(mean_square - centroid**2, 0.0)
+    return measures
