@@ -2,7 +2,7 @@ from .checking import OneOrMore as OneOrMore
 from .errors import GearbenchError as GearbenchError
 from .errors import NotApplicable as NotApplicable
 from .evaluation.runner import evaluate as evaluate
-from .files.mat5 import map_mat_columns as map_mat_columns
+from .files.mat_columns import open_mat_columns as open_mat_columns
 from .files.parsed import cached_parse as cached_parse
 from .methods.building import create as create
 from .methods.building import load_method as load_method

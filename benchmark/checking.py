@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache
 from typing import Annotated, Any, Self, TypeVar, get_type_hints
 
 from pydantic import (
@@ -56,7 +55,6 @@ class Checked(BaseModel):
             raise GearbenchError((f"{source}: " if source else "") + describe_invalid(error)) from None
 
 
-@cache
 def parameters_of(plugin: type) -> dict[str, inspect.Parameter]:
     parameters = inspect.signature(plugin).parameters
     return {name: p for name, p in parameters.items() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}

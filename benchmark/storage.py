@@ -17,13 +17,17 @@ from benchmark.errors import GearbenchError
 T = TypeVar("T")
 
 
+def user_path(typed: Path | str) -> Path:
+    return Path(os.path.expanduser(typed))  # noqa: PTH111 (Path.expanduser raises for a ~name that is no user)
+
+
 def digest(*parts: Any) -> str:
     """A short hash of arrays and JSON-like values, the same on every machine."""
     hasher = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):
             hasher.update(f"{part.dtype}{part.shape}".encode())
-            hasher.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8))
+            hasher.update(np.ascontiguousarray(part).reshape(-1).view(np.uint8).data)
         else:
             hasher.update(json.dumps(part, sort_keys=True, default=str).encode())
     return hasher.hexdigest()[:16]

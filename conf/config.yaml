@@ -1,7 +1,6 @@
 # Hydra expands sweeps and launches jobs. The settings, with their defaults, come from
 # benchmark/evaluation/settings.py, so that the Python API shares them; docs/settings.md explains each.
 defaults:
-  - settings
   - _self_
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none

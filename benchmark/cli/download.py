@@ -23,7 +23,9 @@ def main(arguments: list[str]) -> int:
     from benchmark.files.download import fetch, still_needed
     from benchmark.progress import show_progress
 
-    dataset = open_dataset(one_job([one if "=" in one else f"dataset={one}" for one in options.settings])["dataset"])
+    dataset = open_dataset(
+        one_job([one if "=" in one else f"dataset={one}" for one in options.settings]).get("dataset", {})
+    )
     files = dataset.remote_files()
     if not files:
         raise GearbenchError(f"The dataset {dataset.name} has nothing to download. Use it as dataset={dataset.name}.")

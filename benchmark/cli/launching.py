@@ -1,12 +1,13 @@
 """Runs planned jobs: in this process, or through one of Hydra's parallel launchers."""
 
 import json
+import os
 import shutil
 import sys
 import tempfile
+import textwrap
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ import hydra
 from joblib import effective_n_jobs
 from omegaconf import DictConfig
 
-from benchmark.cli.overrides import launcher_config, to_overrides
+from benchmark.cli.overrides import hydra_only, launcher_config, quoted
 from benchmark.errors import GearbenchError, explain
 from benchmark.evaluation import environment
 from benchmark.evaluation.job import Job, Windowing
@@ -60,15 +61,8 @@ def launch(jobs: Sequence[Job], overrides: Sequence[str]) -> list[JobResult]:
             for number in order:
                 finished(number, _execute(jobs[number], jobs_at_once=1, parallel=False))
         else:
-            _launch_elsewhere(jobs, order, overrides, _jobs_at_once(launcher, len(jobs)), finished)
+            _Sweep(jobs, overrides, launcher, finished).run(order)
     return [results[number] for number in range(len(jobs))]
-
-
-def _jobs_at_once(launcher: DictConfig, jobs: int) -> int:
-    """How many jobs share the cores that one job sees."""
-    if "n_jobs" in launcher:
-        return min(effective_n_jobs(launcher.n_jobs), jobs)
-    return jobs if launcher["_target_"].endswith("LocalLauncher") else 1
 
 
 def _execute(job: Job, jobs_at_once: int, parallel: bool) -> JobResult:
@@ -88,53 +82,67 @@ def _execute(job: Job, jobs_at_once: int, parallel: bool) -> JobResult:
     return JobResult(row.record.status, summary, folders)
 
 
-def _launch_elsewhere(
-    jobs: Sequence[Job],
-    order: list[int],
-    overrides: Sequence[str],
-    jobs_at_once: int,
-    finished: Callable[[int, JobResult], None],
-) -> None:
+class _Sweep:
     """Each job leaves its result in a file, because after one failure Hydra reports nothing of the others."""
-    sweeps = Store(jobs[0].settings.results).folder / "sweeps"
-    sweeps.mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(dir=sweeps)).resolve()
-    waiting = set(order)
-    over = threading.Event()
 
-    def collect() -> None:
-        for path in folder.glob("*.json"):
-            if int(path.stem) in waiting:
-                waiting.remove(int(path.stem))
-                finished(int(path.stem), JobResult(**json.loads(path.read_bytes())))
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        overrides: Sequence[str],
+        launcher: DictConfig,
+        finished: Callable[[int, JobResult], None],
+    ) -> None:
+        sweeps = Store(jobs[0].settings.results).folder / "sweeps"
+        sweeps.mkdir(parents=True, exist_ok=True)
+        self.folder = Path(tempfile.mkdtemp(dir=sweeps)).resolve()
+        self.overrides = [f"hydra.sweep.dir={quoted(str(self.folder))}", *hydra_only(overrides)]
+        self.finished = finished
+        self.waiting = set(range(len(jobs)))
+        self.pooled = "n_jobs" in launcher
+        # submitit's local mode starts all that it is given at once, so it is given one job for each core.
+        local = launcher["_target_"].endswith("LocalLauncher")
+        self.batch = available_cores() if local else len(jobs)
+        sharing = effective_n_jobs(launcher.n_jobs) if self.pooled else self.batch if local else 1
+        self.worker = partial(_work, [dict(job.settings) for job in jobs], min(sharing, len(jobs)), self.folder)
 
-    def watch() -> None:
-        while not over.wait(0.5):
-            collect()
+    def run(self, order: list[int]) -> None:
+        causes: dict[int, str] = {}
+        for first in range(0, len(order), self.batch):
+            causes |= self._launch(order[first : first + self.batch])
+        if self.pooled:  # a dying worker takes the whole pool with it, so the jobs that are left go one by one
+            for number in sorted(self.waiting):
+                causes |= self._launch([number])
+        for number in sorted(self.waiting):
+            advice = f"Look for logs in {self.folder}, then run it again."
+            self.finished(number, JobResult("error", f"Its worker died or never started ({causes[number]}). {advice}"))
+        if not self.waiting:
+            shutil.rmtree(self.folder, ignore_errors=True)
 
-    # submitit's local mode starts all that it is given at once, so it is given one job for each core.
-    step = available_cores() if jobs_at_once == len(jobs) and "local" in " ".join(overrides) else len(jobs)
-    worker = partial(_work, [dict(job.settings) for job in jobs], min(jobs_at_once, step), folder)
-    own = [line for line in overrides if line.lstrip("+").startswith("hydra")]
-    directory = to_overrides([f"results={folder}"])[0].replace("++results", "hydra.sweep.dir", 1)
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    arguments = sys.argv
-    try:
-        for first in range(0, len(order), step):
-            numbers = ",".join(map(str, order[first : first + step]))
-            sys.argv = [arguments[0], "--multirun", directory, *own, f"+job={numbers}"]
-            with suppress(SystemExit):  # Hydra has printed why
-                hydra.main(str(CONF), "config", version_base="1.3")(lambda config: worker(config.job))()
-    finally:
-        sys.argv = arguments
-        over.set()
-        watcher.join()
-    collect()
-    for number in sorted(waiting):
-        finished(number, JobResult("error", f"Its worker died or never started. See {folder}, then run it again."))
-    if not waiting:
-        shutil.rmtree(folder, ignore_errors=True)
+    def _launch(self, numbers: list[int]) -> dict[int, str]:
+        """For each job, what Hydra said went wrong."""
+        worker, over = self.worker, threading.Event()
+        watcher = threading.Thread(target=self._watch, args=[over], daemon=True)
+        watcher.start()
+        os.environ["HYDRA_FULL_ERROR"] = "1"  # raise, where Hydra would print a traceback and exit
+        arguments, cause = sys.argv, "it left no result"
+        sys.argv = [arguments[0], "--multirun", *self.overrides, f"+job={','.join(map(str, numbers))}"]
+        try:
+            hydra.main(str(CONF), "config", version_base="1.3")(lambda config: worker(config.job))()
+        except Exception as error:
+            cause = textwrap.shorten(explain(error), 300)
+        finally:
+            sys.argv = arguments
+            over.set()
+            watcher.join()
+        return dict.fromkeys(numbers, cause)
+
+    def _watch(self, over: threading.Event) -> None:
+        last = False
+        while not last:
+            last = over.wait(0.5)
+            for number in sorted(self.waiting & {int(path.stem) for path in self.folder.glob("*.json")}):
+                self.waiting.remove(number)
+                self.finished(number, JobResult(**json.loads((self.folder / f"{number}.json").read_bytes())))
 
 
 def _work(settings: list[dict[str, Any]], jobs_at_once: int, folder: Path, number: int) -> None:

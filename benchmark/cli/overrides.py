@@ -8,7 +8,6 @@ from itertools import product
 from typing import Any
 
 from hydra import compose, initialize_config_dir
-from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob, Quote, QuotedString
 from hydra.errors import HydraException
@@ -24,8 +23,6 @@ from benchmark.methods import catalog, registry
 _LITERAL = ("results", "name", "dataset.root", "dataset.url")
 _NAMED = ("method", "dataset", "protocol")
 _PARSER = OverridesParser.create()
-
-ConfigStore.instance().store("settings", Settings().model_dump() | {"method": {"name": Settings().method}})
 
 
 @contextmanager
@@ -53,11 +50,11 @@ def to_overrides(arguments: Sequence[str]) -> list[str]:
         if not value:
             raise GearbenchError(f"{key}= has no value. Give one, or leave the setting out.")
         key = f"{key}.name" if key in _NAMED else key
-        overrides[key] = f"++{key}={_quoted(value) if key in _LITERAL else _value(key, value)}"
+        overrides[key] = f"++{key}={quoted(value) if key in _LITERAL else _value(key, value)}"
     return list(overrides.values())
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     no_interpolation = re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
     return QuotedString(no_interpolation, Quote.single).with_quotes()
 
@@ -66,7 +63,7 @@ def _value(key: str, value: str) -> str:
     def word(match: re.Match[str]) -> str:
         text = match[0].strip()
         plain = re.fullmatch(r"[\w./:+*?-]*", text, re.ASCII) and not re.fullmatch(r"\d+(_\d+)+", text)
-        return text if plain else _quoted(text)
+        return text if plain else quoted(text)
 
     if not re.search(r"['\"{]|^\w+\(.*\)$", value):
         value = re.sub(r"[^,\[\]]+", word, value)
@@ -79,7 +76,7 @@ def _value(key: str, value: str) -> str:
     matched = [name for name in matched if not any(fnmatchcase(name, pattern) for pattern in parsed.exclude)]
     if not matched:
         raise GearbenchError(f"{key.removesuffix('.name')}={value} matches nothing. Known: {', '.join(names)}.")
-    return ",".join(map(_quoted, matched))
+    return ",".join(map(quoted, matched))
 
 
 def _choices(key: str) -> list[str]:
@@ -98,13 +95,15 @@ def _choices(key: str) -> list[str]:
 def _as_settings(config: DictConfig) -> dict[str, Any]:
     """The method is `method.name` to Hydra, which would take a plain `method` for the config group conf/method."""
     settings: Any = OmegaConf.to_container(config, resolve=True)
-    for key in settings["method"].keys() - {"name"}:
-        raise GearbenchError(f"method.{key} is no setting. Set a slot as in reducer=pca, or use params.PLUGIN.NAME=.")
-    return settings | {"method": settings["method"]["name"]}
+    for key, value in settings.pop("method", {}).items():
+        if key != "name":
+            raise GearbenchError(f"method.{key} is no setting. Set a slot, as in reducer=pca, or params.PLUGIN.NAME.")
+        settings["method"] = value
+    return settings
 
 
 def expand(overrides: Sequence[str]) -> list[dict[str, Any]]:
-    """The settings of each job, in the order in which Hydra sweeps them."""
+    """The typed settings of each job, in the order in which Hydra sweeps them."""
     with hydra_errors(), initialize_config_dir(str(catalog.CONF), version_base="1.3"):
         choices = [
             [f"++{one.key_or_group}={value}" for value in one.sweep_string_iterator()]
@@ -124,7 +123,10 @@ def one_job(arguments: Sequence[str]) -> dict[str, Any]:
     return first
 
 
+def hydra_only(overrides: Sequence[str]) -> list[str]:
+    return [line for line in overrides if line.lstrip("+").startswith("hydra")]
+
+
 def launcher_config(overrides: Sequence[str]) -> DictConfig:
     with hydra_errors(), initialize_config_dir(str(catalog.CONF), version_base="1.3"):
-        own = [line for line in overrides if line.lstrip("+").startswith("hydra")]
-        return compose("config", own, return_hydra_config=True).hydra.launcher
+        return compose("config", hydra_only(overrides), return_hydra_config=True).hydra.launcher

@@ -29,7 +29,6 @@ def main(arguments: list[str]) -> int:
     if options.dry_run:
         return dry_run(jobs)
     store = Store(jobs[0].settings.results)
-    store.folder.mkdir(parents=True, exist_ok=True)
     try:
         results = launch(jobs, overrides)
     finally:

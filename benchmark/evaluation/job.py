@@ -1,11 +1,10 @@
 """A job: one set of settings, checked and turned into a method and a task before any work starts."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import fields, is_dataclass
 from functools import cached_property
 from typing import Any
 
-from benchmark.checking import as_typed
+from benchmark.checking import as_typed, parameters_of
 from benchmark.errors import BrokenPlugin, GearbenchError, NotApplicable, NotInstalled
 from benchmark.evaluation import environment
 from benchmark.evaluation.datasets import open_dataset
@@ -26,6 +25,7 @@ from benchmark.storage import digest
 
 #: These settings say where and how to run, and change no prediction.
 _NOT_RECORDED = {"results", "threads", "cache", "rerun", "repeats", "seed"}
+_GROUPS = ("dataset", "protocol", "tune")
 
 
 class Windowing:
@@ -79,6 +79,11 @@ class Job:
         varied = self.settings.model_dump(include=set(Variation.model_fields), exclude_defaults=True)
         where = [self.dataset.name, self.protocol, *(f"{key}={as_typed(value)}" for key, value in varied.items())]
         return f"{self.name}{f' [tuned, {self.budget}]' if self.budget else ''} on {', '.join(where)}"
+
+    @property
+    def identity(self) -> str:
+        """Equal for jobs that differ only in parameters that they do not use."""
+        return digest(self.name, describe(self.method), {key: value for key, value in self.settings if key != "params"})
 
     @property
     def seeds(self) -> range:
@@ -153,7 +158,7 @@ class Job:
                 caveats=list(dataset.caveats),
             ),
             split=SplitInfo(protocol=self.protocol, options=self.protocol_options),
-            variation=Variation(**varied | {"window": self.window, "channels": None}),
+            variation=Variation.model_validate(varied | {"window": self.window, "channels": None}),
             config=self._config(),
             versions=environment.package_versions(),
             hardware=hardware,
@@ -162,12 +167,12 @@ class Job:
     def _config(self) -> dict[str, Any]:
         """The resolved settings, without the data's folder."""
         settings = self.settings
-        config = {key: describe(value) for key, value in settings if key not in {*_NOT_RECORDED, "protocol", "tune"}}
-        options = [field.name for field in fields(self.dataset)] if is_dataclass(self.dataset) else []
+        config = {key: describe(value) for key, value in settings if key not in {*_NOT_RECORDED, *_GROUPS}}
         given = settings.dataset if isinstance(settings.dataset, dict) else {}
-        dataset = given | {key: getattr(self.dataset, key) for key in options} | {"name": self.dataset.name}
+        options = {key: getattr(self.dataset, key, None) for key in parameters_of(type(self.dataset))}
+        dataset = {"name": self.dataset.name} | options | given
         return config | {
-            "dataset": describe({key: value for key, value in dataset.items() if key != "root"}),
+            "dataset": describe({key: value for key, value in dataset.items() if key not in ("root", "url")}),
             "protocol": settings.protocol.model_dump() | {"name": self.protocol},
             "tune": settings.tune.model_dump(),
             "window": self.window,
@@ -182,8 +187,4 @@ def plan(sweep: Iterable[Mapping[str, Any]]) -> list[Job]:
     check_param_names(typed, used)
     for alias in sorted(typed - used):
         console.print(f"Note: no job uses {alias}, so params.{alias} changes nothing.")
-    distinct: dict[str, Job] = {}
-    for job in jobs:  # a swept parameter that a method does not use would repeat its job
-        rest = {key: value for key, value in job.settings if key != "params"}
-        distinct.setdefault(digest(job.name, describe(job.method), rest), job)
-    return list(distinct.values())
+    return list({job.identity: job for job in jobs}.values())

@@ -38,6 +38,15 @@ class _Trial(BaseModel):
     paid_for: list[str] = []  # the stages whose cost is in `seconds`
     error: str = ""
 
+    @property
+    def score(self) -> float:
+        return -1.0 if self.state == "FAIL" else self.accuracies[-1]
+
+    @property
+    def told(self) -> TrialState:
+        """A failure is told as the worst score, because the sampler ignores failed trials and would keep returning."""
+        return TrialState.PRUNED if self.state == "PRUNED" else TrialState.COMPLETE
+
 
 _JOURNAL = TypeAdapter(list[_Trial])
 
@@ -77,7 +86,7 @@ def tune(
             asked = study.ask(distributions if trials else {})
             paid = {key for trial in trials for key in trial.paid_for}
             trial = _attempt(asked, with_params(method, _values(space, asked.params)), inner, cache, paid)
-            study.tell(asked, trial.accuracies[-1] if trial.state == "COMPLETE" else None, TrialState[trial.state])
+            study.tell(asked, None if trial.state == "PRUNED" else trial.score, trial.told)
             trials.append(trial)
             if journal:
                 write_text(journal, json.dumps([done.model_dump() for done in trials]))
@@ -88,12 +97,12 @@ def tune(
         if journal:
             journal.unlink()  # the cause may pass, as a lack of memory does
         raise GearbenchError(f"Every tuning trial failed. The first said: {trials[0].error}")
-    best = max(complete, key=lambda trial: trial.accuracies[-1])
+    best = max(complete, key=lambda trial: trial.score)
     return Tuned(
         params=_values(space, best.drawn),
         inner=fold.inner.protocol,
-        inner_accuracy=best.accuracies[-1],
-        default_accuracy=trials[0].accuracies[-1] if trials[0].state == "COMPLETE" else None,
+        inner_accuracy=best.score,
+        default_accuracy=trials[0].score if trials[0].state == "COMPLETE" else None,
         trials=len(trials),
         pruned=sum(trial.state == "PRUNED" for trial in trials),
         failed=sum(trial.state == "FAIL" for trial in trials),
@@ -145,8 +154,8 @@ def _values(space: Space, drawn: Mapping[str, Any]) -> dict[str, Any]:
 
 def _frozen(trial: _Trial, distributions: Mapping[str, BaseDistribution]) -> optuna.trial.FrozenTrial:
     return optuna.trial.create_trial(
-        state=TrialState[trial.state],
-        value=None if trial.state == "FAIL" else trial.accuracies[-1],
+        state=trial.told,
+        value=trial.score,
         params=trial.drawn,
         distributions={name: distributions[name] for name in trial.drawn},
         intermediate_values=dict(enumerate(trial.accuracies)),

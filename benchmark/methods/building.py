@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 from benchmark.checking import checked_arguments, parameters_of
 from benchmark.errors import BrokenPlugin, GearbenchError, NotApplicable, NotInstalled, explain, unknown
 from benchmark.methods import catalog, registry
+from benchmark.methods.naming import aliases_in, check_param_names
 from benchmark.methods.pipeline import Method, SideBySide, parts, seeded, walk
 from benchmark.methods.recipe import Recipe, Slots
 from benchmark.methods.registry import SLOTS
@@ -26,7 +27,11 @@ def create(slot: str, name: str, /, **params: Any) -> Any:
 
 def load_method(method: Any, /, seed: int = 0, **changes: Any) -> Method:
     """A method's unfitted pipeline, as in `load_method("lda_ensemble", reducer="pca", params={"svm": {"C": 1}})`."""
-    return seeded(build(Recipe.of(method).changed(Slots.parse(changes))), seed)
+    given = Slots.parse(changes)
+    recipe = Recipe.of(method).changed(given)
+    built = build(recipe)
+    check_param_names(set(given.params), aliases_in(recipe, built))
+    return seeded(built, seed)
 
 
 def build(recipe: Recipe, inside: tuple[str, ...] = ()) -> Method:
@@ -44,7 +49,7 @@ def build(recipe: Recipe, inside: tuple[str, ...] = ()) -> Method:
     for name in names:
         if names.count(name) > 1:
             raise GearbenchError(f"'{name}' appears twice in {recipe.name}. Write one as {{use: {name}, as: ALIAS}}.")
-    _check_unused(recipe.params, {*names, *(alias for _, stage in walk(method) for alias, _ in parts(stage))})
+    _check_unused(recipe.params, aliases_in(recipe, method))
     _check_inputs(recipe, method)
     return method
 

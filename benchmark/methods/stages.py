@@ -1,7 +1,7 @@
 """Base classes that leave a plugin only its formula to write."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
@@ -47,7 +47,7 @@ class _SignalStage(TransformerMixin, BaseEstimator):
         return True
 
 
-class Preprocessor(_SignalStage, auto_wrap_output_keys=None):
+class Preprocessor(_SignalStage, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Maps `Windows` to `Windows`. Write `apply`, and `fit` if there is something to learn."""
 
     def apply(self, windows: Windows) -> Windows:
@@ -75,7 +75,7 @@ class Preprocessor(_SignalStage, auto_wrap_output_keys=None):
         return first.replace(signals, windows.speed_profile if speed is None and first.has_speed else speed)
 
 
-class Feature(_SignalStage, auto_wrap_output_keys=None):
+class Feature(_SignalStage, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Maps `Windows` to a matrix with named columns. Write `compute`."""
 
     needs: Sequence[str] = ("vibration",)
@@ -117,6 +117,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     #: "matrix", "windows" or "any"
     takes = "matrix"
+    search_space: ClassVar[dict[str, Any]] = {}
     needs: Sequence[str] = ()
 
     def encode(self, y: Any) -> np.ndarray:

@@ -51,10 +51,11 @@ def titles(tables: list[Table]) -> list[str]:
     return names
 
 
-def caption(table: Table) -> str:
+def sentences(table: Table, ranked: bool = True) -> list[str]:
+    """A table's caption. `ranked` is false for a grid that has no leader."""
     if not table.ranked:
-        return ""
-    return " ".join([*_data(table), *_held_out(table), *_spread(table), *_times(table)])
+        return []
+    return [*_data(table), *_held_out(table), *_spread(table, ranked), *_times(table)]
 
 
 def control_findings(table: Table) -> list[str]:
@@ -68,52 +69,52 @@ def control_findings(table: Table) -> list[str]:
 
 def _data(table: Table) -> list[str]:
     data, varied = table.record.data, table.record.variation
-    sentences = [
+    said = [
         f"{data.title}: {len(data.classes)} classes, {counted(data.recordings, 'recording')}, "
         f"{data.windows:,} windows of {varied.window} samples at {data.sample_rate:,.0f} Hz."
     ]
     if data.simulated:
-        sentences.append("The data is simulated, and says nothing certain about a real machine.")
+        said.append("The data is simulated, and says nothing certain about a real machine.")
     if data.capped:
-        sentences.append(f"A recording gives at most {varied.max_windows} windows; max_windows=all lifts that.")
-    return sentences + data.caveats
+        said.append(f"A recording gives at most {varied.max_windows} windows; max_windows=all lifts that.")
+    return said + data.caveats
 
 
 def _held_out(table: Table) -> list[str]:
     split = table.record.split
-    sentences = [f"Held out: {split.held_out}."]
+    said = [f"Held out: {split.held_out}."]
     if split.protocol == "random_windows":
-        sentences.append("This is optimistic, because every test window has siblings from its recording in training.")
+        said.append("This is optimistic, because every test window has siblings from its recording in training.")
     if split.independent != "units":
-        sentences.append("No unit was held out, so no method was tested on another machine.")
+        said.append("No unit was held out, so no method was tested on another machine.")
     pooled = f"from the pooled predictions of {split.folds} folds" if split.folds > 1 else "from one fold"
-    sentences.append(
+    said.append(
         f"Scores are percentages {pooled}, and chance is {percent(table.chance)}. Precision, recall and F1 are macro "
         "averages, and an outlier answer counts as wrong."
     )
-    return sentences
+    return said
 
 
-def _spread(table: Table) -> list[str]:
+def _spread(table: Table, ranked: bool) -> list[str]:
     independent = table.record.split.independent
     counts = sorted({len(row.runs) for row in table.ranked})
     if counts == [1]:
-        sentences = ["Each row is one seed."]
+        said = ["Each row is one seed."]
     else:
         seeds = " to ".join(map(str, sorted({counts[0], counts[-1]})))
-        sentences = [f"A row is the mean of {seeds} seeds on the same folds, and ± is their standard deviation."]
+        said = [f"A row is the mean of {seeds} seeds on the same folds, and ± is their standard deviation."]
     if table.clusters < FEWEST_CLUSTERS:
         return [
-            *sentences,
+            *said,
             f"There are too few independent {independent} ({table.clusters}; {FEWEST_CLUSTERS} are needed) for an "
             "interval, or to tell any two methods apart.",
         ]
-    sentences.append(f"The 95% interval of accuracy comes from resampling the {table.clusters} {independent}.")
-    if len(table.ranked) > 1:
-        sentences.append(
+    said.append(f"The 95% interval of accuracy comes from resampling the {table.clusters} {independent}.")
+    if ranked and len(table.ranked) > 1:
+        said.append(
             "≈ marks a method that cannot be told apart from the leader (paired test at 5%, corrected for all pairs)."
         )
-    return sentences
+    return said
 
 
 def machines(table: Table) -> dict[Hardware, str]:
@@ -131,12 +132,12 @@ def describe_hardware(hardware: Hardware) -> str:
 def _times(table: Table) -> list[str]:
     marks = machines(table)
     where = ";".join(f"{mark} {describe_hardware(hardware)}" for hardware, mark in marks.items())
-    sentences = [
+    said = [
         "Fit time is for one fold. Latency is the median from one raw window to its label, warm and uncached.",
         f"Times were taken on{where}.",
     ]
     if len(marks) > 1:
-        sentences.append("Times with different letters cannot be compared.")
+        said.append("Times with different letters cannot be compared.")
     if any(row.record.tuning for row in table.ranked):
-        sentences.append("A tuned row's budget and tuning time are for each fold, inside its training windows.")
-    return sentences
+        said.append("A tuned row's budget and tuning time are for each fold, inside its training windows.")
+    return said

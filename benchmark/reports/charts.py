@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from benchmark.results.record import Predictions
+
 _MARKERS = "osD^vP*X<>"
 
 
@@ -49,3 +51,50 @@ def confusion_matrices(figure: Any, title: str, classes: Sequence[str], counts: 
 
 def confusion_size(matrices: int) -> tuple[float, float]:
     return 3.8 * min(matrices, 3), 0.5 + 3.7 * -(-matrices // 3)
+
+
+def bars(figure: Any, title: str, label: str, scores: Mapping[str, tuple[float, float | None]]) -> None:
+    """`scores` holds each bar's mean, and its deviation over seeds if there are several."""
+    axes = figure.subplots()
+    means, deviations = 100 * np.array(list(scores.values()), dtype=float).T
+    drawn = axes.barh(list(scores), means, xerr=None if np.isnan(deviations).all() else np.nan_to_num(deviations))
+    axes.bar_label(drawn, fmt="%.1f", padding=3)
+    axes.set(xlabel=label, xlim=(0, 110), xticks=range(0, 101, 20), title=fill(title, 60))
+    axes.invert_yaxis()
+
+
+def heat_map(
+    figure: Any, title: str, values: np.ndarray, ticks: Sequence[Sequence[str]], labels: Sequence[str], form: str
+) -> None:
+    """`ticks` and `labels` are for the rows, then the columns."""
+    axes = figure.subplots()
+    image = axes.imshow(values, cmap="Blues", vmin=0)
+    for (row, column), value in np.ndenumerate(values):
+        colour = "w" if image.norm(value) > 0.55 else "k"
+        axes.text(column, row, format(value, form), ha="center", va="center", color=colour)
+    axes.set_yticks(range(len(ticks[0])), ticks[0])
+    axes.set_xticks(range(len(ticks[1])), ticks[1])
+    axes.set(ylabel=labels[0], xlabel=labels[1], title=fill(title, 48))
+
+
+def true_and_predicted(figure: Any, title: str, classes: Sequence[str], answers: Predictions) -> None:
+    axes = figure.subplots()
+    order = np.argsort(answers.truth, kind="stable")
+    axes.plot(answers.truth[order], "o", markerfacecolor="none", markeredgewidth=0.6, label="True")
+    axes.plot(answers.predicted[order], ".", color="C3", markersize=3, label="Predicted")
+    axes.set_yticks(range(-1, len(classes)), ["outlier", *classes])
+    axes.set(xlabel="Test windows, ordered by class", title=fill(title, 80))
+    figure.legend(loc="outside right center", frameon=False)
+
+
+def scatters(figure: Any, title: str, points: Mapping[str, np.ndarray], labels: np.ndarray) -> None:
+    """One panel for each embedding of the same windows."""
+    classes = np.unique(labels)
+    for axes, (name, own) in zip(figure.subplots(1, len(points), squeeze=False)[0], points.items(), strict=True):
+        drawn = [
+            axes.scatter(*own[labels == label][:, [0, -1]].T, s=12, alpha=0.75, linewidths=0, **series_style(index))
+            for index, label in enumerate(classes)
+        ]
+        axes.set(title=name, xticks=[], yticks=[])
+    figure.legend(drawn, classes.tolist(), loc="outside right center", frameon=False, markerscale=1.8)
+    figure.suptitle(title, wrap=True)

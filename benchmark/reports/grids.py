@@ -26,7 +26,7 @@ def ranking(table: Table) -> Grid:
         notes[len(rows)] = row.record.reason
         rows.append({"Method": row.name, "Accuracy": row.record.status.replace("_", " ")})
     body = [[cells.get(header, "") for header in headers] for cells in rows]
-    return Grid(headers, body, text_columns=2, notes=notes, caption=captions.caption(table))
+    return Grid(headers, body, text_columns=2, notes=notes, caption=" ".join(captions.sentences(table)))
 
 
 def rank(table: Table, row: Row) -> int:

@@ -10,14 +10,14 @@ import numpy as np
 from benchmark.errors import GearbenchError, explain
 from benchmark.progress import console
 from benchmark.results.record import FORMAT, Predictions, Record, Run
-from benchmark.storage import atomic_write, digest, write_text
+from benchmark.storage import atomic_write, digest, user_path, write_text
 
 _RECORD, _PREDICTIONS = "record.json", "predictions.npz"
 
 
 class Store:
     def __init__(self, folder: Path | str) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = user_path(folder)
 
     def folder_of(self, record: Record) -> Path:
         """runs/ROW/REVISION-seedN, so that a row's other revisions and seeds are its siblings."""

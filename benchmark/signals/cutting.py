@@ -123,7 +123,7 @@ def cut(dataset: Dataset, length: int, max_windows: int | None) -> Cut:
 
 def _cut_recording(recording: Recording, tacho: Tacho | None, length: int, max_windows: int | None) -> _Piece:
     whole = recording.load()
-    if whole.ndim != 2:
+    if len(whole.shape) != 2:
         raise GearbenchError(f"{recording.name} has shape {whole.shape}. load() must return (channel, sample).")
     available = whole.shape[1] // length
     if not available:
@@ -132,33 +132,35 @@ def _cut_recording(recording: Recording, tacho: Tacho | None, length: int, max_w
         )
     slots = np.linspace(0, available - 1, min(available, max_windows or available))
     starts = np.rint(slots).astype(np.int64) * length
-    signals = np.empty((len(starts), len(whole), length), dtype=np.float32)
-    for window, start in zip(signals, starts, strict=True):
-        window[:] = whole[:, start : start + length]
+    signals = np.empty((len(starts), whole.shape[0], length), dtype=np.float32)
+    for window, channel in np.ndindex(signals.shape[:2]):
+        signals[window, channel] = whole[channel, starts[window] : starts[window] + length]
     if not np.isfinite(signals).all():
         raise GearbenchError(f"{recording.name} holds NaN or infinity. Mend the file, or move it out of the dataset.")
 
     stated = recording.metadata.get("speed")
+    speed = None if stated is None else np.full((len(starts), 1), stated, dtype=np.float32)
     if tacho:
         try:
-            speed = _measured_speed(whole[tacho.channel], recording.sample_rate, tacho, stated, starts, length)
+            speed = _measured_speed(whole, recording.sample_rate, tacho, stated, starts, length)
         except GearbenchError as error:
             raise GearbenchError(f"{recording.name}: {error}") from None
-    else:
-        speed = None if stated is None else np.full((len(starts), 1), stated, dtype=np.float32)
-    source = digest(whole.shape, np.asarray(whole[:, :1024], dtype=np.float32))
+    source = digest(
+        whole.shape, np.array([whole[channel, :1024] for channel in range(whole.shape[0])], dtype=np.float32)
+    )
     return _Piece(signals, speed, starts, available, source, digest(signals))
 
 
 def _measured_speed(
-    pulses: np.ndarray, sample_rate: float, tacho: Tacho, stated: float | None, starts: np.ndarray, length: int
+    whole: Any, sample_rate: float, tacho: Tacho, stated: float | None, starts: np.ndarray, length: int
 ) -> np.ndarray:
     """The speed along each window, from the pulses around it: a short window may hold none."""
-    context = int(_CONTEXT_TURNS * sample_rate / stated) if stated else len(pulses)
+    context = int(_CONTEXT_TURNS * sample_rate / stated) if stated else whole.shape[1]
     speed = []
     for near in np.split(starts, np.flatnonzero(np.diff(starts) > length + 2 * context) + 1):
         first = max(near[0] - context, 0)
-        hz = speed_from_pulses(pulses[first : near[-1] + length + context], sample_rate, tacho.pulses_per_rev)
+        pulses = whole[tacho.channel, first : near[-1] + length + context]
+        hz = speed_from_pulses(pulses, sample_rate, tacho.pulses_per_rev)
         speed += [hz[start : start + length] for start in near - first]
     measured = np.stack(speed)
     typical = np.median(measured[:, 0])

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from benchmark.signals.windows import Machine
+from benchmark.storage import user_path
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,8 @@ class Tacho:
 class Recording:
     """One labelled, continuous measurement.
 
-    `load` returns an array of (channel, sample). If it is a memory map, only the parts in use are read.
+    `load` returns an array of (channel, sample). Only its `shape` and `[channel, start:stop]` are used, so for a long
+    file it can be a lazy array such as `open_mat_columns` or h5py gives.
     Protocols read these keys of `metadata`: `speed` (the stated one, in Hz), `load`, `unit`, `date` (ISO 8601) and
     `recording`, which is equal for parts or twins that must never be on both sides of a split.
     """
@@ -29,7 +29,7 @@ class Recording:
     name: str
     label: str
     sample_rate: float
-    load: Callable[[], np.ndarray]
+    load: Callable[[], Any]
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -72,4 +72,4 @@ class Dataset:
     @property
     def folder(self) -> Path:
         """`dataset.root`, or else the dataset's name below `$GEARBENCH_DATA` (by default ./data)."""
-        return Path(self.root or Path(os.environ.get("GEARBENCH_DATA") or "data") / self.name).expanduser()
+        return user_path(self.root or Path(os.environ.get("GEARBENCH_DATA") or "data") / self.name)

@@ -80,7 +80,7 @@ class Windows:
             )
         if hz.size and not 0 <= hz.min() <= hz.max() < np.inf:
             raise GearbenchError("Windows: speed is negative, NaN or infinite. Give the shaft speed in Hz.")
-        return np.broadcast_to(hz, (windows, hz.shape[-1] if hz.ndim else 1))
+        return np.broadcast_to(hz, (windows, np.atleast_1d(hz).shape[-1]))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -152,7 +152,7 @@ class Windows:
             if len(key) != 2 or key[1] is not Ellipsis:  # scikit-learn asks for rows as [rows, ...]
                 return self.signals[key]
             key = key[0]
-        rows = [key] if isinstance(key, int | np.integer) else key
+        rows: Any = [key] if isinstance(key, int | np.integer) else key
         new = copy.copy(self)
         new.signals = np.ascontiguousarray(self.signals[rows])
         new._speed = None if self._speed is None else self._speed[rows]

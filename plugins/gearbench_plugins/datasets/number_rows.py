@@ -21,7 +21,7 @@ def read_columns(text: bytes, columns: int) -> np.ndarray:
 
 @kernel
 def _parse(text: np.ndarray, table: np.ndarray) -> tuple[int, int]:
-    """The rows filled, and the number of the first bad line or 0. `text` ends with a newline, which stops every scan."""
+    """The rows filled, and the number of the first bad line or 0. The newline that ends `text` stops each scan."""
     at = row = column = 0
     line = 1
     while at < len(text):

@@ -44,17 +44,18 @@ class Phm2009(Dataset):
     """The PHM Society's 2009 gearbox: 8 spur or 6 helical cases, five speeds, two loads, and a tacho."""
 
     gears: Literal["spur", "helical"] = "spur"
+    speeds: OneOrMore[Literal[30, 35, 40, 45, 50]] = (30, 35, 40, 45, 50)
     repeats: OneOrMore[Literal[1, 2]] = (1, 2)
     root: str | None = None
     url: str = _ADDRESS
 
-    default_protocol = "unseen_condition"
     channels = ("input", "output", "tacho")
     tacho = Tacho(channel=2, pulses_per_rev=10)
     caveats = ("Each case seems to be one build of the rig, so no split can tell a fault from its build.",)
 
     def __post_init__(self) -> None:
         self.title = f"PHM Society 2009 gearbox, {self.gears} gears"
+        self.default_protocol = "unseen_condition" if len(set(self.speeds)) > 1 else "unseen_load"
         self.machine = Machine(_MESH_ORDERS[self.gears], _fault_orders())
 
     def recordings(self) -> list[Recording]:
@@ -85,9 +86,9 @@ class Phm2009(Dataset):
 
     def _selected(self, name: str) -> re.Match[str] | None:
         match = _NAME.fullmatch(name)
-        return (
-            match if match and match["gears"].lower() == self.gears and int(match["repeat"]) in self.repeats else None
-        )
+        if match is None or match["gears"].lower() != self.gears:
+            return None
+        return match if int(match["speed"]) in self.speeds and int(match["repeat"]) in self.repeats else None
 
 
 def _parse(path: Path) -> np.ndarray:

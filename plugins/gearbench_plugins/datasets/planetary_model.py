@@ -114,7 +114,7 @@ def _mesh_forces(state: str, build: _Build, turns: np.ndarray, random: np.random
 
     sound = tone(through) * (1 + build.runout * _cos(turns * (1 - CARRIER_ORDER)))
     # The sensors are a quarter turn apart, so Y hears each planet as X hears the next.
-    paths = [(0.6 + 0.4 * _cos(CARRIER_ORDER * turns + planet / PLANETS)) ** 4 for planet in range(PLANETS)]
+    paths = [np.exp(6 * (_cos(CARRIER_ORDER * turns + planet / PLANETS) - 1)) for planet in range(PLANETS)]
     forces = np.zeros((2, len(turns)), dtype=np.float32)
     for planet in range(PLANETS):
         tooth = (count - planet * SUN_TEETH // PLANETS) % SUN_TEETH  # the sun's tooth at this planet; 0 is damaged

@@ -1,10 +1,9 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from benchmark import GearbenchError, Recording, RemoteFile, map_mat_columns
+from benchmark import GearbenchError, Recording, RemoteFile, open_mat_columns
 from gearbench_plugins.datasets.checksums import published_files
 from gearbench_plugins.datasets.wt_rig import SAMPLE_RATE, STATES, WtRig
 
@@ -32,7 +31,7 @@ class Wt(WtRig):
         if missing:
             raise GearbenchError(
                 f"wt lacks {len(missing)} of the {len(paths)} selected files, such as {missing[0]}. Run "
-                f"`{self._download_command()}`, or set dataset.root=DIR, or choose dataset.speeds and dataset.assemblies."
+                f"`{self._download_command()}`, or set dataset.root=DIR, or narrow dataset.speeds and .assemblies."
             )
         for path, (state, assembly, speed) in zip(paths, self.selection(), strict=True):
             with path.open("rb") as stream:
@@ -60,8 +59,8 @@ def _path(state: str, assembly: int, speed: int) -> str:
     return f"{state}/{assembly}/{_LETTERS[state]}{assembly}_{speed}.MAT"
 
 
-def _open(path: Path) -> np.ndarray:
-    columns = map_mat_columns(path, "Data")
-    if len(columns) != 4:
-        raise GearbenchError(f"{path}: Data has {len(columns)} columns, and a WT file has 4. Download it again.")
-    return columns[:3]  # the fourth input is unused, and its noise gives the label away
+def _open(path: Path) -> Any:
+    data = open_mat_columns(path, "Data")
+    if data.columns != 4:
+        raise GearbenchError(f"{path}: Data has {data.columns} columns, and a WT file has 4. Download it again.")
+    return data.first(3)  # the fourth input is unused, and its noise gives the label away

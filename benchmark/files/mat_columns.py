@@ -1,6 +1,7 @@
-"""Memory-maps a matrix in an uncompressed MAT v5 file. SciPy's reader would load all of it."""
+"""Reads parts of a matrix in an uncompressed MAT v5 file. SciPy's reader would load all of it."""
 
 import struct
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,31 @@ _MATRIX, _COMPRESSED = 14, 15
 _FLOAT_TYPES = {7: "<f4", 9: "<f8"}
 
 
-def map_mat_columns(path: Path, variable: str) -> np.ndarray:
-    """The columns of a floating-point matrix, as a read-only array of (column, row)."""
+@dataclass(frozen=True)
+class MatColumns:
+    """A matrix on disk as (column, row), which reads only the stretch `[column, start:stop]` that is asked for."""
+
+    path: Path
+    offset: int
+    dtype: np.dtype
+    rows: int
+    columns: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.columns, self.rows
+
+    def first(self, columns: int) -> "MatColumns":
+        return replace(self, columns=columns)
+
+    def __getitem__(self, key: tuple[int, slice]) -> np.ndarray:
+        column, (start, stop, _) = range(self.columns)[key[0]], key[1].indices(self.rows)
+        offset = self.offset + (column * self.rows + start) * self.dtype.itemsize
+        return np.fromfile(self.path, self.dtype, stop - start, offset=offset)
+
+
+def open_mat_columns(path: Path, variable: str) -> MatColumns:
+    """Finds a floating-point matrix, and reads none of it yet."""
     size = path.stat().st_size
     with path.open("rb") as stream:
         if stream.read(_HEADER_BYTES)[124:] != b"\x00\x01IM":
@@ -32,12 +56,12 @@ def map_mat_columns(path: Path, variable: str) -> np.ndarray:
                     _, name, _, offset = _element(head, offset)
                     if name == variable.encode():
                         number_type, _, start, _ = _element(head, offset)
-                        shape = struct.unpack("<ii", dimensions)[::-1]
-                        return np.memmap(path, _FLOAT_TYPES[number_type], "r", position + start, shape)
+                        dtype, (rows, columns) = np.dtype(_FLOAT_TYPES[number_type]), struct.unpack("<II", dimensions)
+                        if position + start + rows * columns * dtype.itemsize > size:
+                            raise EOFError
+                        return MatColumns(path, position + start, dtype, rows, columns)
                 position += 8 + length
-        except GearbenchError:
-            raise
-        except (struct.error, KeyError, ValueError, OverflowError):
+        except (struct.error, KeyError, EOFError):
             raise GearbenchError(f"{path} is cut short or damaged. Download it again.") from None
     raise GearbenchError(f"{path} has no variable '{variable}'. Check that it is the right file.")
 

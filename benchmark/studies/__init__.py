@@ -1,0 +1,1 @@
+"""Studies: a YAML file of experiments, run and reported in one command."""

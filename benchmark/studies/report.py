@@ -1,0 +1,164 @@
+"""A study's report: each section's table and figures, then the comparison under the strictest protocol."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from benchmark.errors import NotApplicable
+from benchmark.evaluation import environment
+from benchmark.evaluation.job import Job, Windowing
+from benchmark.reports import captions, charts, grids
+from benchmark.reports.document import Block, Command, Grid, Heading, Paragraph, Picture, percent, rounded
+from benchmark.results.tables import Row, build_tables
+from benchmark.studies.study import Experiment, Study
+from benchmark.studies.views import VIEWS
+from benchmark.threads import fixed_threads
+
+_SCORES = {"accuracy": "accuracy", "precision": "macro_precision", "recall": "macro_recall", "f1": "macro_f1"}
+_HEADERS = {"fit_seconds": "Fit (s)", "latency_ms": "Latency (ms)", "test_seconds": "Time for the test set (s)"}
+
+
+@dataclass(frozen=True)
+class Finished:
+    experiment: Experiment
+    job: Job  # the first row's, or else the section's own
+    rows: list[Row]
+
+
+def study_report(study: Study, done: Sequence[Finished], quick: bool, command: str) -> list[Block]:
+    dataset = done[0].job.dataset
+    comparable = dataset.name == study.reported_on
+    where = dataset.name + (" (simulated data)" if dataset.simulated else "")
+    blocks: list[Block] = [Heading(f"{study.title}, on {where}{': a quick look' if quick else ''}", 1)]
+    if quick:
+        blocks.append(Paragraph("This is a quick look, with fewer windows, repeats and epochs. Do not cite it."))
+    blocks += [Paragraph(text) for text in (study.text, study.paper and f"Paper: {study.paper}.") if text]
+    if comparable:
+        blocks.append(Paragraph('A figure marked "reported" is quoted from the paper. All others were measured here.'))
+    elif study.reported_on:
+        blocks.append(
+            Paragraph(
+                f"The paper's figures were measured on {study.reported_on} and are not comparable with these, "
+                f"so they are left out. dataset={study.reported_on} puts them side by side."
+            )
+        )
+    blocks.append(Command(command))
+    windowing = Windowing()
+    for number, one in enumerate(done, start=1):
+        title = f"{where}{', quick look' if quick else ''}"
+        blocks += _strictest(one) if one.experiment.strictest else _section(one, number, title, comparable, windowing)
+    return blocks
+
+
+def _strictest(done: Finished) -> Iterator[Block]:
+    yield Heading(f"Under the strictest protocol: {done.job.protocol}", 2)
+    yield Paragraph(
+        f'The comparison of "{done.experiment.section.title}" again, on data that the methods have not met.'
+    )
+    tables = build_tables(run for row in done.rows for run in row.runs)
+    for title, table in zip(captions.titles(tables), tables, strict=True):
+        yield Heading(title, 3)
+        yield grids.ranking(table)
+
+
+def _section(done: Finished, number: int, where: str, comparable: bool, windowing: Windowing) -> Iterator[Block]:
+    section = done.experiment.section
+    title = f"{section.title}: {where}"
+    yield Heading(section.title, 2)
+    if section.text:
+        yield Paragraph(section.text)
+    if section.grid:
+        yield from _heat_map(done, f"{number}-grid", title)
+    elif section.rows:
+        yield _comparison(done, comparable)
+    scored = {entry.label: row for entry, row in zip(section.entries(), done.rows, strict=True) if row.ok}
+    for figure in section.figures or ():
+        name = f"{number}-{figure}"
+        if figure in VIEWS:
+            yield from _view(figure, done.job, windowing, name, title)
+        elif scored:
+            yield _from_predictions(figure, scored, section.measures[0], name, title)
+    if comparable and section.reported:
+        yield Paragraph(f"Reported: {section.reported}")
+
+
+def _measured(row: Row, measure: str) -> str:
+    if measure in _SCORES:
+        return percent(row.mean(_SCORES[measure]), row.deviation(_SCORES[measure]))
+    if measure == "test_seconds":
+        return rounded(len(row.predictions[0].truth) / (row.timing("windows_per_second") or np.inf))
+    return rounded(row.timing(measure))
+
+
+def _comparison(done: Finished, comparable: bool) -> Grid:
+    section = done.experiment.section
+    pairs = list(zip(section.rows, done.rows, strict=True))
+    columns = {"": [entry.label for entry, _ in pairs]}
+    for measure in section.measures:
+        header = _HEADERS.get(measure, measure.title())
+        reported = comparable and any(measure in entry.reported for entry, _ in pairs)
+        columns[f"{header}, ours" if reported else header] = [
+            _measured(row, measure) if row.ok else "" for _, row in pairs
+        ]
+        if reported:
+            columns[f"{header}, reported"] = [
+                f"{e.reported[measure]:g}" if measure in e.reported else "" for e, _ in pairs
+            ]
+    if any(row.interval for _, row in pairs):
+        columns["Accuracy, 95% interval"] = [" to ".join(map(percent, row.interval or ())) for _, row in pairs]
+    notes = {
+        at: f"{row.record.status.replace('_', ' ')}: {row.record.reason}"
+        for at, (_, row) in enumerate(pairs)
+        if not row.ok
+    }
+    return Grid(list(columns), list(zip(*columns.values(), strict=True)), notes=notes, caption=_caption(done.rows))
+
+
+def _caption(rows: list[Row]) -> str:
+    """Rows may differ in their windows or channels; a sentence that they share is said once."""
+    tables = build_tables(run for row in rows for run in row.runs)
+    return " ".join(dict.fromkeys(sentence for table in tables for sentence in captions.sentences(table, ranked=False)))
+
+
+def _heat_map(done: Finished, name: str, title: str) -> Iterator[Block]:
+    axes = done.experiment.section.grid or ()
+    ticks = [axis.ticks or list(map(str, axis.values)) for axis in axes]
+    values = np.reshape([100 * row.accuracy if row.ok else np.nan for row in done.rows], [len(own) for own in ticks])
+    labels = [axis.label or axis.setting for axis in axes]
+    draw = partial(
+        charts.heat_map, title=f"{title} (accuracy, %)", values=values, ticks=ticks, labels=labels, form=".1f"
+    )
+    yield Picture(name, "Accuracy over the grid", draw, (5.6, 4.4))
+    yield from (Paragraph(f"{row.name}: {row.record.reason}") for row in done.rows if not row.ok)
+
+
+def _from_predictions(figure: str, rows: dict[str, Row], measure: str, name: str, title: str) -> Picture:
+    label, first = next(iter(rows.items()))
+    classes = first.record.data.classes
+    if figure == "confusion":
+        counts = {label: row.confusion for label, row in rows.items()}
+        draw = partial(charts.confusion_matrices, title=title, classes=classes, counts=counts)
+        return Picture(name, "Confusion matrices", draw, charts.confusion_size(len(counts)))
+    if figure == "labels":
+        draw = partial(
+            charts.true_and_predicted, title=f"{title} ({label})", classes=classes, answers=first.predictions[0]
+        )
+        return Picture(name, "True and predicted labels", draw, (8, 3.6))
+    measure = measure if measure in _SCORES else "accuracy"
+    scores = {label: (row.mean(_SCORES[measure]), row.deviation(_SCORES[measure])) for label, row in rows.items()}
+    draw = partial(charts.bars, title=title, label=f"{measure.title()} (%)", scores=scores)
+    return Picture(name, f"{measure.title()} of each row", draw, (7, 1.2 + 0.4 * len(scores)))
+
+
+def _view(figure: str, job: Job, windowing: Windowing, name: str, title: str) -> list[Block]:
+    hardware = environment.hardware(job.settings.threads, 1, parallel=False)
+    with fixed_threads(hardware.threads):
+        record, task = job.prepare(windowing, hardware)
+        try:
+            if task is None:
+                raise NotApplicable(record.reason)
+            return VIEWS[figure](job, task, name, title)
+        except ValueError as error:  # the runs are done, so one figure must not cost the report
+            return [Paragraph(f"The {figure} figure could not be drawn: {error}")]

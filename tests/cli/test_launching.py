@@ -1,0 +1,81 @@
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import toys
+from benchmark.results.store import Store
+from benchmark.threads import available_cores
+from toys import TOY, write_method
+
+COMMAND = [sys.executable, "-m", "benchmark"]
+SWEEP = [f"dataset={TOY}", "dataset.noise=4", "protocol=unseen_unit", "method=micm_slr_knn,spectrum_lda", "cache=false"]
+
+
+def runs(folder):
+    return {(run.record.method.name, run.record.seed): run for run in Store(folder).runs()}
+
+
+@pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
+def test_a_parallel_launcher_gives_the_serial_scores(cli, launcher):
+    if launcher != "joblib":
+        pytest.importorskip("submitit")
+    cli(*SWEEP, "results=serial")
+    done = subprocess.run(
+        [*COMMAND, *SWEEP, f"hydra/launcher={launcher}", "results=a, b"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    serial, parallel = runs("serial"), runs("a, b")
+    assert serial.keys() == parallel.keys() != set()
+    for key, run in parallel.items():
+        np.testing.assert_array_equal(run.predictions.probabilities, serial[key].predictions.probabilities)
+        assert run.record.hardware.threads == max(1, available_cores() // 2)
+    assert "under a parallel launcher" in Path("a, b/leaderboard.md").read_text()
+
+
+def test_a_worker_that_dies_is_reported():
+    sweep = [f"dataset={TOY}", f"method={write_method()}", f"classifier={toys.__file__}:Dies,knn,svm,naive_bayes"]
+    launcher = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
+    done = subprocess.run([*COMMAND, *sweep, *launcher], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "classifier=Dies) on Toy, unseen_speed: Its worker died" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert len(runs("results")) == 3
+
+
+@pytest.mark.parametrize("kills", [2, pytest.param(20, marks=pytest.mark.slow)])
+def test_a_killed_sweep_resumes_with_nothing_lost_or_redone(cli, kills):
+    sweep = [f"dataset={TOY}", "dataset.noise=4", f"method={write_method()}", "classifier=svm,knn", "tune.trials=10"]
+    sweep.append(f"repeats={kills}")
+    cli(*sweep, "results=unbroken", "cache=false")
+    random, finished = np.random.default_rng(0), {}
+
+    def files():
+        return {path: path.stat().st_mtime_ns for path in Path("results").rglob("*.json")}
+
+    def records():
+        return {path: path.read_bytes() for path in Path("results").rglob("record.json")}
+
+    for _ in range(kills):
+        before = files()
+        process = subprocess.Popen([*COMMAND, *sweep], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while files() == before and process.poll() is None:  # until it is at work
+            time.sleep(0.02)
+        time.sleep(random.uniform(0, 1.5))
+        process.kill()
+        process.wait()
+        assert finished.items() <= records().items()
+        finished = records()
+        assert len(Store("results").runs()) == len(finished)
+    assert cli(*sweep).status == 0
+    assert finished.items() <= records().items()
+
+    def scores(folder):
+        rows = json.loads(cli("leaderboard", "--format", "json", "--results", folder).out)
+        return [(row["method"], row["seeds"], row["accuracy"], row["accuracy_sd"], row["chosen"]) for row in rows]
+
+    assert scores("results") == scores("unbroken")

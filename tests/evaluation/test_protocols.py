@@ -1,0 +1,113 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmark import GearbenchError, NotApplicable
+from benchmark.evaluation.bins import binned
+from benchmark.evaluation.protocol_names import HELD_OUT
+from benchmark.evaluation.protocols import PROTOCOLS, inner_partition, partition
+from benchmark.evaluation.settings import Protocol
+from benchmark.signals.cutting import cut
+from toys import Toy
+
+WINDOWS = cut(Toy(), 256, 32).catalogue
+
+
+def edited(**columns):
+    """The toy's catalogue with metadata that is a function of each recording's number and metadata."""
+    metadata = [old | {key: new(at, old) for key, new in columns.items()} for at, old in enumerate(WINDOWS.metadata)]
+    return replace(WINDOWS, metadata=metadata)
+
+
+def test_list_describes_every_protocol():
+    assert HELD_OUT.keys() == PROTOCOLS.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "columns", "folds"),
+    [
+        ("unseen_recording", {}, ["recording"], 10),
+        ("unseen_speed", {}, ["speed"], 3),
+        ("unseen_load", {}, ["load"], 2),
+        ("unseen_condition", {}, ["speed", "load"], 6),
+        ("unseen_unit", {}, ["unit"], 2),
+        ("unseen", {"by": "site"}, ["site"], 2),
+    ],
+)
+def test_each_window_is_tested_once_by_a_fold_that_never_saw_its_kind(name, options, columns, folds):
+    split = partition(name, WINDOWS, Protocol(**options)).folds
+    assert len(split) == folds
+    assert sorted(np.concatenate([test for _, test in split])) == list(range(len(WINDOWS)))
+    for train, test in split:
+        for values in map(WINDOWS.column, columns):
+            assert not set(values[train]) & set(values[test])
+
+
+def test_random_windows_is_a_stratified_quarter_that_its_seed_decides():
+    [(train, test)] = partition("random_windows", WINDOWS, Protocol()).folds
+    assert np.unique(WINDOWS.labels[test], return_counts=True)[1].tolist() == [24, 24, 24]
+    assert sorted([*train, *test]) == list(range(288))
+    assert set(test) != set(partition("random_windows", WINDOWS, Protocol(seed=1)).folds[0][1])
+
+
+def test_later_time_leaves_a_gap():
+    [(train, test)] = partition("later_time", WINDOWS, Protocol()).folds
+    assert (set(train % 8), set(test % 8)) == ({0, 1, 2, 3, 4}, {6, 7})
+
+
+def test_later_date_and_fixed():
+    [(train, test)] = partition("later_date", WINDOWS, Protocol()).folds
+    assert (set(WINDOWS.column("date")[test]), len(train)) == ({"2024-06-01"}, 192)
+    [(train, test)] = partition("fixed", WINDOWS, Protocol(train={"unit": "U0"}, test={"speed": [25.0, "30"]})).folds
+    assert set(WINDOWS.column("speed")[test]) == {25, 30}
+    assert (set(WINDOWS.column("speed")[train]), set(WINDOWS.column("unit")[train])) == ({20}, {"u0"})
+
+
+@pytest.mark.parametrize("name", ["unseen_recording", "unseen_unit"])
+def test_parts_of_one_recording_never_straddle_a_split(name):
+    windows = edited(recording=lambda at, _: at // 2 if at % 4 < 2 else -at)
+    for train, test in partition(name, windows, Protocol()).folds:
+        assert not set(windows.column("recording")[train]) & set(windows.column("recording")[test])
+
+
+@pytest.mark.parametrize("name", ["unseen_speed", "unseen_condition", "unseen_unit"])
+def test_many_groups_are_dealt_into_about_ten_folds(name):
+    windows = edited(speed=lambda at, _: 10 + 3 * (at % 12), load=lambda at, _: at % 4, unit=lambda at, _: f"u{at}")
+    assert 6 <= len(partition(name, windows, Protocol()).folds) <= 10
+
+
+def test_measured_values_are_binned():
+    rpm = np.array([1772, 1773, 1797, 1796, 1750, 1748, 1730, 1721, 1725], dtype=object)
+    bins = binned("speed", rpm / 60)
+    assert bins.index.tolist() == [2, 2, 3, 3, 1, 1, 0, 0, 0]
+    assert "29.53 to 29.55 Hz" in str(bins)
+    assert binned("load", np.array([0.0, 0.2, 49.7, 50.1, 100], dtype=object)).index.tolist() == [0, 0, 1, 1, 2]
+
+
+def test_an_unsupported_protocol_names_the_cause():
+    with pytest.raises(NotApplicable, match="class 'c' would be tested"):
+        partition("unseen_unit", edited(unit=lambda at, old: "only" if at >= 24 else old["unit"]), Protocol())
+    with pytest.raises(NotApplicable, match="not every recording has a 'load'"):
+        partition("unseen_condition", edited(load=lambda *_: None), Protocol())
+    with pytest.raises(GearbenchError, match="Did you mean 'site'"):
+        partition("unseen", WINDOWS, Protocol(by="sight"))
+    with pytest.raises(GearbenchError, match=r"Unknown speed in protocol\.test: '99'"):
+        partition("fixed", WINDOWS, Protocol(test={"speed": 99}))
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner"),
+    [
+        ("unseen_speed", "unseen_speed"),
+        ("unseen_recording", "unseen_recording"),
+        ("later_time", "later_time"),
+        ("later_date", "later_date"),
+        ("random_windows", "random_windows"),
+        ("unseen_condition", "unseen_speed"),  # one load is left
+        ("unseen_unit", "unseen_speed"),  # one unit is left
+    ],
+)
+def test_inner_folds_hold_out_the_same_kind_of_thing_where_they_can(outer, inner):
+    train, _ = partition(outer, WINDOWS, Protocol()).folds[0]
+    assert inner_partition(outer, WINDOWS[train], Protocol()).protocol == inner

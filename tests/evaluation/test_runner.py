@@ -1,0 +1,142 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import toys
+from benchmark import GearbenchError, NotApplicable, evaluate, load_method
+from benchmark.evaluation.folds import Task
+from benchmark.evaluation.settings import Settings
+from benchmark.signals.cutting import cut
+from toys import QUICK, Bands, Toy
+
+SPIES = {
+    "preprocessing": toys.SpyPreprocessor,
+    "features": [Bands, toys.SpyFeature],
+    "reducer": toys.SpyReducer,
+    "classifier": "ensemble",
+    "params": {"ensemble": {"members": [toys.SpyClassifier]}},
+}
+ALL_PROTOCOLS = [
+    *("random_windows", "later_time", "unseen_recording", "unseen_speed", "unseen_load", "unseen_condition"),
+    *("unseen_unit", "later_date", {"name": "unseen", "by": "site"}, {"name": "fixed", "test": {"speed": 30}}),
+]
+
+
+@pytest.mark.parametrize("tune", [{}, {"trials": 2}])
+@pytest.mark.parametrize("protocol", ALL_PROTOCOLS, ids=str)
+def test_no_fit_sees_a_test_window(protocol, tune, monkeypatch):
+    from benchmark.evaluation import runner
+
+    fit_fold = runner.fit_fold
+
+    def marking_the_end_of_a_fold(*arguments):
+        fitted = fit_fold(*arguments)
+        toys.SEEN.append(("fold", "end", set(), {}))
+        return fitted
+
+    monkeypatch.setattr(runner, "fit_fold", marking_the_end_of_a_fold)
+    toys.SEEN.clear()
+    [predictions] = evaluate(SPIES, Toy(), protocol, tune=tune, cache=False).predictions
+    fold, fitted = 0, set()
+    for stage, call, windows, extra in toys.SEEN:
+        if call == "fit":
+            fitted.add(stage)
+            assert not windows & set(predictions.window[predictions.fold == fold].tolist())
+        elif call == "apply":
+            assert not windows & extra["trained"]
+        else:
+            fold += 1
+    assert fold == predictions.fold.max() + 1
+    assert fitted == {"preprocessing", "features", "reducer", "classifier"}
+
+
+def test_a_stage_that_asks_gets_grouped_inner_folds_and_conditions():
+    toys.SEEN.clear()
+    evaluate(SPIES, Toy(), "unseen_speed")
+    given = toys.SEEN[0][3]
+    speeds = given["conditions"]["speed"]
+    np.testing.assert_array_equal(speeds, given["data"].mean_speed)
+    assert set(given["conditions"]["load"]) == {0, 50}
+    assert len(given["cv"]) == 2
+    assert all(not set(speeds[train]) & set(speeds[held]) for train, held in given["cv"])
+
+
+@pytest.mark.parametrize("method", ["micm_slr_knn", "lda_ensemble"])
+def test_with_shuffled_labels_the_methods_fall_to_chance(method):
+    settings = {"dataset": {"name": "simulated", "speeds": [40, 55], "seconds": 3}, "protocol": "random_windows"}
+    assert evaluate(method, **settings).accuracy > 0.75
+    assert evaluate(method, **settings, shuffle_labels=True).accuracy < 0.33
+
+
+def test_a_record_holds_what_is_needed_to_judge_it():
+    row = evaluate(QUICK, Toy(), repeats=2, seed=5, threads=1)
+    record, predictions = row.record, row.predictions[0]
+    assert [run.record.seed for run in row.runs] == [5, 6]
+    assert (row.accuracy, record.split.inner, record.hardware.threads) == (1, ["unseen_speed"], 1)
+    assert record.config["dataset"] == {"name": "Toy", "noise": 1.0, "units": 2, "windows": 8}
+    np.testing.assert_array_equal(predictions.probabilities.argmax(axis=1), predictions.predicted)
+    np.testing.assert_array_equal(predictions.window, row.predictions[1].window)
+    assert [stage.name for stage in record.timing.stages] == ["Bands", "naive_bayes"]
+    assert 0 < record.timing.latency_ms <= record.timing.latency_p95_ms
+    assert min(record.timing.model_size_mb, record.timing.peak_memory_mb, record.timing.windows_per_second) > 0
+
+
+def test_a_pipeline_of_ones_own_scores_as_its_name_does():
+    named = evaluate("spectrum_lda", Toy(noise=5))
+    own = evaluate(load_method("spectrum_lda"), Toy(noise=5))
+    assert own.name.startswith("spectrum_lda #")
+    np.testing.assert_array_equal(own.predictions[0].predicted, named.predictions[0].predicted)
+
+
+def test_an_impossible_combination_is_refused_before_any_fit():
+    class NoOrders(Toy):
+        machine = replace(Toy.machine, mesh_orders=())
+
+    toys.SEEN.clear()
+    with pytest.raises(NotApplicable, match="mesh needs the machine's mesh orders"):
+        evaluate(SPIES, NoOrders(), features="mesh")
+    assert toys.SEEN == []
+
+
+def test_a_classifier_that_invents_labels_is_caught():
+    class Numbers(toys.Dial):
+        def predict(self, X):
+            return np.zeros(len(X), dtype=int)
+
+    with pytest.raises(GearbenchError, match=r"Numbers\.predict must return one training label"):
+        evaluate(QUICK, Toy(), classifier=Numbers)
+
+
+def task(**settings):
+    return Task(cut(Toy(), 256, 32), "unseen_speed", Settings.parse(settings))
+
+
+def test_noise_has_the_stated_snr_and_touches_only_test_windows():
+    clean, noisy = task().folds()[0], task(snr_db=6).folds()[0]
+    np.testing.assert_array_equal(clean.train_windows().signals, noisy.train_windows().signals)
+    signal, both = clean.test_windows().signals[:, 0], noisy.test_windows().signals[:, 0]
+    assert 10 * np.log10(signal.var() / (both - signal).var()) == pytest.approx(6, abs=0.1)
+    np.testing.assert_array_equal(both, noisy.test_windows().signals[:, 0])
+    assert all(fold.snr_db is None for fold in noisy.inner_folds())
+
+
+def test_fewer_training_windows_are_nested_spread_and_leave_the_test_set_alone():
+    full, few, fewer = (task(train_per_class=count).folds()[0] for count in (None, 16, 8))
+    assert set(fewer.train) < set(few.train) < set(full.train)
+    assert len(set(fewer.train // 8)) == len(fewer.train) == 24
+    np.testing.assert_array_equal(few.test, full.test)
+    with pytest.raises(NotApplicable, match="train_per_class=999"):
+        task(train_per_class=999)
+
+
+def test_channels_go_by_name_or_number():
+    assert task(channels="A").windows.channels == task(channels=[0]).windows.channels == ("a",)
+    with pytest.raises(GearbenchError, match="Did you mean 'serial'"):
+        task(channels="cereal")
+
+
+def test_without_a_results_folder_nothing_is_written():
+    evaluate(QUICK, Toy(), cache=False)
+    assert list(Path().iterdir()) == []

@@ -1,0 +1,58 @@
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+import benchmark
+from benchmark import create
+from benchmark.signals.cutting import cut
+from benchmark.threads import fixed_threads
+from toys import Toy
+
+torch = pytest.importorskip("torch")
+
+DATA = cut(Toy(noise=0.5), 256, 4)
+WINDOWS, LABELS = DATA.windows.select([0]), DATA.catalogue.labels
+
+
+@dataclass(kw_only=True)
+class Mine(benchmark.Network):
+    def build(self, shape, classes):
+        nn = torch.nn
+        return nn.Sequential(
+            nn.Conv1d(shape[0], 8, 16), nn.ReLU(), nn.AdaptiveAvgPool1d(1), nn.Flatten(), nn.Linear(8, classes)
+        )
+
+
+@pytest.mark.parametrize("name", ["cnn_1d", "wdcnn", "bilstm", "psal_slr"])
+def test_each_network_learns_tones(name):
+    frames = {"frames": 16} if name in ("bilstm", "psal_slr") else {}
+    model = create("classifier", name, max_epochs=25, batch_size=8, learning_rate=3e-3, crop=0.9, **frames)
+    assert model.fit(WINDOWS[::2], LABELS[::2]).score(WINDOWS[1::2], LABELS[1::2]) > 0.9
+
+
+def test_a_seed_repeats_on_any_thread_count_and_leaves_torchs_own_state_alone():
+    def probabilities(seed, threads):
+        with fixed_threads(threads):
+            return Mine(max_epochs=3, random_state=seed).fit(WINDOWS, LABELS).predict_proba(WINDOWS)
+
+    state = torch.get_rng_state()
+    np.testing.assert_array_equal(probabilities(1, 1), probabilities(1, 2))
+    assert not np.array_equal(probabilities(1, 1), probabilities(2, 1))
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_stops_early_and_keeps_the_best_epoch_of_the_given_fold():
+    labels = np.random.default_rng(0).permutation(LABELS)
+    train, held = np.arange(0, 144, 2), np.arange(1, 144, 2)
+    model = Mine(max_epochs=500, patience=5, learning_rate=0.05).fit(WINDOWS, labels, cv=[(train, held)])
+    assert len(model.history_) < 100
+    assert model.score(WINDOWS[held], labels[held]) == max(accuracy for accuracy, _ in model.history_)
+
+
+def test_sparse_attention_reaches_only_the_band_and_the_period():
+    from gearbench_plugins.classifiers.recurrent import PeriodicSparseAttention
+
+    frames = torch.randn(1, 20, 8, generator=torch.Generator().manual_seed(0), requires_grad=True)
+    PeriodicSparseAttention(20, 8, band=1, period=6)(frames)[0, 9, 0].backward()
+    assert frames.grad[0].abs().sum(dim=1).nonzero().ravel().tolist() == [3, 8, 9, 10, 15]

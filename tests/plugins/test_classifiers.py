@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.svm import SVC
+
+from benchmark import NotApplicable, create
+from gearbench_plugins.classifiers import slr
+from gearbench_plugins.classifiers.classic import _best_penalty
+from toys import random_windows
+
+X, NUMBERS = make_classification(400, 8, n_informative=5, n_classes=4, flip_y=0.1, random_state=0)
+LABELS = np.array(list("wxyz"))[NUMBERS]
+TRAIN, TEST = slice(300), slice(300, None)
+
+
+@pytest.mark.parametrize("params", [{}, {"max_features": 0.6, "min_samples_leaf": 4, "max_depth": 5}])
+def test_the_forest_is_scikit_learns(params):
+    ours = create("classifier", "random_forest", random_state=3, **params).fit(X[TRAIN], LABELS[TRAIN])
+    theirs = RandomForestClassifier(random_state=3, **params).fit(X[TRAIN], LABELS[TRAIN])
+    np.testing.assert_allclose(ours.predict_proba(X[TEST]), theirs.predict_proba(X[TEST]))
+
+
+@pytest.mark.parametrize("labels", [LABELS, NUMBERS % 2])
+def test_the_svm_answers_as_scikit_learns(labels):
+    ours = create("classifier", "svm").fit(X[TRAIN], labels[TRAIN])
+    theirs = SVC(C=10, gamma=0.01, break_ties=True).fit(X[TRAIN], labels[TRAIN])
+    np.testing.assert_array_equal(ours.predict(X[TEST]), theirs.predict(X[TEST]))
+    assert ours.predict_proba(X[TEST]).max(axis=1).mean() == pytest.approx(ours.score(X[TEST], labels[TEST]), abs=0.15)
+
+
+def test_the_ensemble_weights_its_members_by_their_accuracy_on_the_given_folds():
+    folds = list(KFold(3).split(X))
+    ensemble = create("classifier", "ensemble", members=["knn", "naive_bayes"]).fit(X, LABELS, cv=folds)
+    members = [member for _, member in ensemble.members]
+    accuracies = np.array([np.mean(cross_val_predict(one, X, LABELS, cv=folds) == LABELS) for one in members])
+    np.testing.assert_allclose(ensemble.weights_, accuracies / accuracies.sum())
+    votes = [clone(member).fit(X, LABELS).predict_proba(X) for member in members]
+    np.testing.assert_allclose(ensemble.predict_proba(X), np.average(votes, axis=0, weights=accuracies))
+
+
+@pytest.mark.parametrize("columns", [8, 500])
+def test_ridge_chooses_the_penalty_that_plain_cross_validation_does(columns):
+    wide = np.c_[X, np.random.default_rng(0).normal(size=(400, columns - 8))]
+    folds, targets = list(KFold(3).split(X)), np.eye(4)[NUMBERS]
+    errors = {
+        a: np.sum((cross_val_predict(Ridge(a), wide, targets, cv=folds) - targets) ** 2) for a in np.logspace(-3, 5, 9)
+    }
+    assert _best_penalty(wide, NUMBERS, folds) == min(errors, key=errors.get)
+
+
+def test_the_slr_steps_as_torch_does():
+    torch = pytest.importorskip("torch")
+    random = np.random.default_rng(0)
+    layers = [random.normal(size=(9, 5)), random.normal(size=(6, 4))]
+    first, second = (torch.tensor(layer, requires_grad=True) for layer in layers)
+    optimiser = torch.optim.AdamW([first, second], lr=0.1, weight_decay=0.01)
+    moments = [np.zeros((2, *layer.shape)) for layer in layers]
+    for step in range(1, 20):
+        optimiser.zero_grad()
+        logits = torch.relu(torch.tensor(X) @ first[:-1] + first[-1]) @ second[:-1] + second[-1]
+        torch.nn.functional.cross_entropy(logits, torch.tensor(NUMBERS)).backward()
+        optimiser.step()
+        gradients = slr.gradients(layers, np.c_[X, np.ones(400)], np.eye(4)[NUMBERS])
+        for layer, gradient, moment in zip(layers, gradients, moments, strict=True):
+            slr.adamw_step(layer, gradient, moment, step, 0.1, 0.01)
+    np.testing.assert_allclose(layers[0], first.detach(), atol=1e-8)
+    np.testing.assert_allclose(layers[1], second.detach(), atol=1e-8)
+
+
+def test_the_slr_keeps_its_best_epoch():
+    cv = [(np.arange(300), np.arange(300, 400))]
+    precisions = [create("classifier", "slr", epochs=n).fit(X, LABELS, cv=cv).precision_ for n in (1, 5, 50, 200)]
+    assert precisions == sorted(precisions)
+    assert precisions[-1] > max(0.55, precisions[0])
+
+
+@pytest.mark.parametrize("epochs", [1, 30])
+def test_slr_knn_follows_algorithm_1(epochs):
+    cv = [(np.arange(250), np.arange(250, 300))]
+    model = create("classifier", "slr_knn", epochs=epochs).fit(X[TRAIN], LABELS[TRAIN], cv=cv)
+    groups = model.classes_[model.predict_proba(X[:250]).argmax(axis=1)]
+
+    def answer(row):
+        for proposed in model.classes_[np.argsort(-model.predict_proba(row[None])[0])[:2]]:
+            group = np.flatnonzero(groups == proposed)
+            if len(group) and LABELS[group[np.linalg.norm(X[group] - row, axis=1).argmin()]] == proposed:
+                return proposed
+        return "outlier"
+
+    expected = [answer(row) for row in X[TEST]]
+    assert "outlier" in expected
+    assert model.predict(X[TEST]).tolist() == expected
+
+
+def test_chance_guesses_with_the_training_frequencies():
+    guesses = create("classifier", "chance").fit(X[:4], list("aaab")).predict(X)
+    assert np.mean(guesses == "a") == pytest.approx(0.75, abs=0.07)
+
+
+@pytest.mark.parametrize(("channels", "radius"), [(1, None), (3, 0), (2, 7), (3, 1000)])
+def test_dtw_agrees_with_tslearn(channels, radius):
+    metrics = pytest.importorskip("tslearn.metrics")
+    train, test, labels = random_windows(70, channels, 80), random_windows(11, channels, 80, seed=1), np.arange(70) % 2
+    ours = create("classifier", "dtw_knn", radius=radius).fit(train, labels)
+    series = (windows.signals.transpose(0, 2, 1) for windows in (test, train))
+    expected = metrics.cdist_dtw(*series, "sakoe_chiba", sakoe_chiba_radius=4 if radius is None else radius)
+    np.testing.assert_allclose(ours.distances(test), expected, rtol=1e-5)
+    theirs = create("classifier", "dtw_knn_tslearn", radius=radius).fit(train, labels)
+    np.testing.assert_array_equal(ours.predict(test), theirs.predict(test))
+
+
+def test_dtw_refuses_what_would_take_days():
+    with pytest.raises(NotApplicable, match="Put shorten before it"):
+        create("classifier", "dtw_knn").fit(random_windows(50, 1, 48000), np.arange(50) % 2)

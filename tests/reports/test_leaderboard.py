@@ -1,0 +1,96 @@
+import csv
+import io
+from dataclasses import replace
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from benchmark import evaluate
+from benchmark.reports.exports import to_csv
+from benchmark.reports.leaderboard import leaderboard
+from benchmark.reports.markdown import to_markdown, write_markdown
+from benchmark.results.tables import build_tables
+from toys import QUICK, Toy
+
+HOSTILE = ["=a|b", "<script>_x_ *y* 5%", "[l](u) `c` $m$ \\ &amp;"]
+
+
+def page(*rows):
+    return to_markdown(leaderboard(build_tables(run for row in rows for run in row.runs)))
+
+
+def test_the_caption_says_what_was_held_out_the_spread_and_the_hardware():
+    row = evaluate(QUICK, Toy(), "unseen_condition", max_windows=4, repeats=2)
+    text = page(row)
+    for phrase in [
+        "speed (20 Hz, 25 Hz, 30 Hz) and load (0, 50)",
+        "at most 4 windows",
+        "no method was tested on another machine",
+        "± is their standard deviation",
+        "resampling the 36 recordings",
+        row.record.hardware.cpu,
+    ]:
+        assert phrase in text
+
+
+def test_units_are_resampled_where_they_are_held_out_if_there_are_enough():
+    few, many = (page(evaluate(QUICK, Toy(units=units), "unseen_unit")) for units in (2, 6))
+    assert "too few independent units (2" in few and "95% interval" not in few
+    assert "resampling the 6 units" in many and "another machine" not in many
+
+
+def test_marks_what_cannot_be_told_from_the_leader():
+    text = page(
+        *(evaluate(QUICK, Toy(noise=3), classifier=name) for name in ("naive_bayes", "shrinkage_lda", "chance"))
+    )
+    assert text.count("≈ |") == 1
+    assert "| 3 | quick (classifier=chance) |" in text
+
+
+def test_a_strong_control_is_explained_and_a_weak_one_is_not():
+    assert "The control level_only scores" in page(evaluate("level_only", Loud()))
+    assert "The control" not in page(evaluate("speed_only", Loud()))
+
+
+class Loud(Toy):
+    def _signals(self, number, label):
+        return super()._signals(number, label) * (1 + "abc".index(label))
+
+
+def test_times_from_other_hardware_are_marked():
+    text = page(evaluate(QUICK, Toy(), threads=1), evaluate(QUICK, Toy(), threads=2, classifier="knn"))
+    assert " (a) |" in text and " (b) |" in text and "cannot be compared" in text
+
+
+def test_protocols_stand_side_by_side_and_each_robustness_setting_gets_its_curve():
+    changes = [
+        {},
+        {"protocol": "random_windows"},
+        {"snr_db": -20},
+        {"train_per_class": 4},
+        {"window": 64},
+        {"channels": "a"},
+    ]
+    tables = build_tables(evaluate(QUICK, Toy(), **change).runs[0] for change in changes)
+    write_markdown(Path("page.md"), leaderboard(tables))
+    text = Path("page.md").read_text()
+    assert "| Method | random_windows (optimistic) | unseen_speed |" in text
+    assert "| Method | -20 | no noise |" in text and "| Method | 64 | 256 |" in text
+    names = sorted(path.name for path in Path("figures").iterdir())
+    assert [name.split("-")[0] for name in names] == ["channels", "snr_db", "train_per_class", "window"]
+    assert all(f"(figures/{name})" in text for name in names)
+
+
+class Hostile(Toy):
+    def recordings(self):
+        return [replace(one, label=HOSTILE["abc".index(one.label)]) for one in super().recordings()]
+
+
+def test_users_text_stays_text():
+    rows = [evaluate(QUICK, Hostile(), name=name) for name in HOSTILE]
+    cells = [token for token in MarkdownIt("js-default", {"html": True}).parse(page(*rows)) if token.type == "inline"]
+    assert all(child.type == "text" for cell in cells for child in cell.children)
+    texts = ["".join(child.content for child in cell.children) for cell in cells]
+    assert all(texts.count(name) == 5 for name in HOSTILE)  # a row of four grids, and a class
+    names = [row["method"] for row in csv.DictReader(io.StringIO(to_csv(build_tables(row.runs[0] for row in rows))))]
+    assert sorted(names) == sorted(["'=a|b", *HOSTILE[1:]])

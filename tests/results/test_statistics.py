@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from benchmark.results.statistics import accuracy_interval, p_against_first
+
+
+def coverage(clusters, accuracy, concentration, tables=300):
+    """Recordings differ: a low concentration makes each nearly all right or all wrong, as under an unseen speed."""
+    random = np.random.default_rng(clusters)
+    covered, widths = 0, []
+    for _ in range(tables):
+        sizes = random.integers(8, 33, clusters)
+        own = random.beta(accuracy * concentration, (1 - accuracy) * concentration, clusters)
+        low, high = accuracy_interval(random.binomial(sizes, own), sizes)
+        covered += low <= accuracy <= high
+        widths.append(high - low)
+    return covered / tables, np.mean(widths)
+
+
+@pytest.mark.parametrize(("accuracy", "concentration"), [(0.3, 0.3), (0.6, 5), (0.95, 0.3)])
+@pytest.mark.parametrize("clusters", [6, 20])
+def test_intervals_cover_the_true_accuracy(clusters, accuracy, concentration):
+    assert coverage(clusters, accuracy, concentration, 150)[0] >= 0.92
+
+
+@pytest.mark.slow
+def test_coverage_over_a_grid():
+    for clusters in (6, 12, 30, 80):
+        found = [coverage(clusters, a, c, 1000)[0] for a in (0.3, 0.6, 0.9, 0.98) for c in (0.3, 3, 30)]
+        print(f"{clusters} clusters: {min(found):.3f} to {max(found):.3f}")
+        assert min(found) >= 0.93
+
+
+def test_with_many_clusters_the_interval_is_the_usual_one():
+    right = np.random.default_rng(0).integers(0, 17, 400)
+    expected = stats.bootstrap((right / 16,), np.mean, rng=0).confidence_interval
+    assert accuracy_interval(right, np.full(400, 16)) == pytest.approx(expected, abs=0.003)
+
+
+def test_more_windows_of_the_same_recordings_do_not_narrow_it():
+    right, sizes = np.array([0, 4, 4, 4, 1, 4, 0, 4]), np.full(8, 4)
+    assert accuracy_interval(100 * right, 100 * sizes) == pytest.approx(accuracy_interval(right, sizes))
+
+
+def test_for_two_methods_it_is_the_exact_sign_flip_test():
+    right = np.random.default_rng(3).integers(0, 17, (2, 10)) + np.array([[4], [0]])
+    exact = stats.permutation_test((right[0] - right[1],), np.sum, permutation_type="samples").pvalue
+    assert p_against_first(right) == pytest.approx([1, exact], abs=0.02)
+
+
+def test_equal_methods_are_rarely_told_apart_although_the_leader_is_picked_by_score():
+    random = np.random.default_rng(0)
+    alarms = 0
+    for _ in range(200):
+        right = random.binomial(16, random.beta(1, 1, (8, 30)))
+        alarms += p_against_first(right[np.argsort(-right.sum(axis=1))]).min() < 0.05
+    assert alarms / 200 <= 0.08
+    right[0] = np.maximum(right[0], 14)
+    assert p_against_first(right)[1:].max() < 0.05
