@@ -156,6 +156,8 @@ class Job:
                 title=dataset.title or dataset.name,
                 simulated=dataset.simulated,
                 caveats=list(dataset.caveats),
+                healthy=dataset.healthy,
+                citation=dict(dataset.citation),
             ),
             split=SplitInfo(protocol=self.protocol, options=self.protocol_options),
             variation=Variation.model_validate(varied | {"window": self.window, "channels": None}),

@@ -34,7 +34,8 @@ class Recipe(Slots):
 
     name: str = "custom"
     description: str = ""
-    citation: str = ""
+    #: BibTeX fields, such as title, author, year and doi.
+    citation: dict[str, str] = {}
     #: For a control: what it means when it scores far above chance.
     control: str = ""
     #: A slow reference is left out where the windows to train on times those to test exceed this.

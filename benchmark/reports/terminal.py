@@ -41,10 +41,11 @@ def _fitted(grid: Grid, width: int) -> Table:
     for header in _DISPENSABLE:
         if header in grid.headers and sum(narrowest(index) + 2 for index in columns) > width:
             del columns[grid.headers.index(header)]
+    roomy = sum(max(narrowest(index), len(grid.headers[index])) + 2 for index in columns) + 24 <= width
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for index in columns:
         words = index < grid.text_columns
-        size = {"min_width": narrowest(index)} if words else {"width": narrowest(index)}
+        size = {"min_width": narrowest(index)} if words or roomy else {"width": narrowest(index)}
         table.add_column(grid.headers[index], justify="left" if words else "right", overflow="fold", **size)  # type: ignore[arg-type]
     for cells in zip(*columns.values(), strict=True):
         table.add_row(*cells)

@@ -18,7 +18,7 @@ class MethodInfo(BaseModel):
     base: str
     revision: str  # covers the parameters and the code
     stages: Any = None
-    citation: str = ""
+    citation: dict[str, str] = {}  # BibTeX fields
     control: str = ""
     budget: str = ""  # of tuning; empty for default parameters
 
@@ -28,6 +28,8 @@ class DataInfo(BaseModel):
     title: str
     simulated: bool
     caveats: list[str]
+    healthy: str | None = None
+    citation: dict[str, str] = {}
     source: str = ""
     fingerprint: str = ""
     classes: list[str] = []

@@ -54,6 +54,10 @@ class Dataset:
     channels: Sequence[str] | None = None
     tacho: Tacho | None = None
     simulated = False
+    #: The label that is no fault.
+    healthy: str | None = None
+    #: BibTeX fields, such as title, author, year and doi.
+    citation: Mapping[str, str] = {}
     #: Sentences that belong in every caption, such as what the data cannot show.
     caveats: Sequence[str] = ()
     root: str | None = None

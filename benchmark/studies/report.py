@@ -1,8 +1,9 @@
 """A study's report: each section's table and figures, then the comparison under the strictest protocol."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 
@@ -45,18 +46,23 @@ def study_report(study: Study, done: Sequence[Finished], quick: bool, command: s
             )
         )
     blocks.append(Command(command))
-    windowing = Windowing()
+    windowing, said = Windowing(), ""
     for number, one in enumerate(done, start=1):
         title = f"{where}{', quick look' if quick else ''}"
-        blocks += _strictest(one) if one.experiment.strictest else _section(one, number, title, comparable, windowing)
+        for block in (
+            _strictest(one) if one.experiment.strictest else _section(one, number, title, comparable, windowing)
+        ):
+            if isinstance(block, Grid) and one.rows and block.caption == said:
+                block = replace(block, caption=f"As above: {captions.protocol_title(one.rows[0].record)}.")
+            elif isinstance(block, Grid) and one.rows:
+                said = block.caption
+            blocks.append(block)
     return blocks
 
 
 def _strictest(done: Finished) -> Iterator[Block]:
     yield Heading(f"Under the strictest protocol: {done.job.protocol}", 2)
-    yield Paragraph(
-        f'The comparison of "{done.experiment.section.title}" again, on data that the methods have not met.'
-    )
+    yield Paragraph(f'The comparison of "{done.experiment.section.title}" again.')
     tables = build_tables(run for row in done.rows for run in row.runs)
     for title, table in zip(captions.titles(tables), tables, strict=True):
         yield Heading(title, 3)
@@ -119,7 +125,8 @@ def _comparison(done: Finished, comparable: bool) -> Grid:
 def _caption(rows: list[Row]) -> str:
     """Rows may differ in their windows or channels; a sentence that they share is said once."""
     tables = build_tables(run for row in rows for run in row.runs)
-    return " ".join(dict.fromkeys(sentence for table in tables for sentence in captions.sentences(table, ranked=False)))
+    in_step = zip_longest(*(captions.sentences(table, ranked=False) for table in tables))
+    return " ".join(dict.fromkeys(sentence for alike in in_step for sentence in alike if sentence))
 
 
 def _heat_map(done: Finished, name: str, title: str) -> Iterator[Block]:

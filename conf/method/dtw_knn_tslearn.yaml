@@ -1,5 +1,9 @@
 description: dtw_knn on tslearn's own classifier, as a reference on small tables
-citation: Tavenard and others, Tslearn, Journal of Machine Learning Research 21(118) (2020)
+citation:
+  title: Tslearn, A Machine Learning Toolkit for Time Series Data
+  author: Tavenard, Romain and others
+  journal: Journal of Machine Learning Research
+  year: 2020
 preprocessing: [zscore, shorten]
 classifier: dtw_knn_tslearn
 params:

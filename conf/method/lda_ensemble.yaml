@@ -1,7 +1,9 @@
 description: Speed-guided band-pass, fused vibration and speed features, LDA, and a weighted vote
-citation: >-
-  Gear fault diagnosis of wind turbine drivetrains using multi-source information fusion and ensemble learning in a
-  simulation bench study, doi 10.1038/s41598-026-41117-x
+citation:
+  title: >-
+    Gear fault diagnosis of wind turbine drivetrains using multi-source information fusion and ensemble learning in a
+    simulation bench study
+  doi: 10.1038/s41598-026-41117-x
 preprocessing: [zscore, closed_loop]
 features: [statistics, wavelet_packet, mesh, speed]
 scaling: [pearson, standardize]

@@ -1,5 +1,6 @@
 description: Kalman filter, MICM features, kernel PCA, and an MLP checked by nearest neighbours
-citation: A Novel Multi-Source Fault Diagnosis Strategy Based on Knowledge and Data Dual-Drive for a Planetary Gearbox
+citation:
+  title: A Novel Multi-Source Fault Diagnosis Strategy Based on Knowledge and Data Dual-Drive for a Planetary Gearbox
 preprocessing: [kalman, zscore]
 features: [micm]
 scaling: [standardize]

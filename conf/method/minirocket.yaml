@@ -1,5 +1,9 @@
 description: MiniRocket from aeon, with a ridge classifier
-citation: Dempster, Schmidt and Webb, MiniRocket, KDD 2021, doi 10.1145/3447548.3467231
+citation:
+  title: "MINIROCKET: A Very Fast (Almost) Deterministic Transform for Time Series Classification"
+  author: Dempster, Angus and Schmidt, Daniel F. and Webb, Geoffrey I.
+  year: 2020
+  url: https://arxiv.org/abs/2012.08791
 features: [minirocket]
 scaling: [standardize]
 classifier: ridge

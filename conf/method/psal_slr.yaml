@@ -1,5 +1,7 @@
 description: Periodic sparse attention and an LSTM; our reconstruction from an abstract
-citation: Our reconstruction from the abstract of doi 10.1109/JSEN.2022.3173446
+citation:
+  doi: 10.1109/JSEN.2022.3173446
+  note: psal_slr is our reconstruction from the abstract of this paper
 preprocessing: [zscore]
 classifier: psal_slr
 params:

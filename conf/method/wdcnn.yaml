@@ -1,5 +1,12 @@
 description: "The field's usual deep baseline: a wide first kernel, then small ones"
-citation: Zhang, Peng, Li, Chen and Zhang, Sensors 17(2), 425 (2017), doi 10.3390/s17020425
+citation:
+  title: >-
+    A New Deep Learning Model for Fault Diagnosis with Good Anti-Noise and Domain Adaptation Ability on Raw Vibration
+    Signals
+  author: Zhang, Wei and Peng, Gaoliang and Li, Chuanhao and Chen, Yuanhang and Zhang, Zhujun
+  journal: Sensors
+  year: 2017
+  doi: 10.3390/s17020425
 preprocessing: [zscore]
 classifier: wdcnn
 params:

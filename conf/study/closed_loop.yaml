@@ -12,7 +12,7 @@ datasets:
   simulated: {dataset.speeds: [50], dataset.assemblies: [1], dataset.seconds: 8.6}
   phm2009: {dataset.speeds: [50], dataset.repeats: [1], max_windows: 100}
 quick:
-  settings: {max_windows: 20, params.cnn_1d.max_epochs: 15, params.bilstm.max_epochs: 5}
+  settings: {max_windows: 20, params.cnn_1d.max_epochs: 15, params.bilstm.max_epochs: 2}
 strictest:
   section: Deep baselines
   datasets:

@@ -51,11 +51,13 @@ class Phm2009(Dataset):
 
     channels = ("input", "output", "tacho")
     tacho = Tacho(channel=2, pulses_per_rev=10)
+    citation = {"title": "Data Challenge 2009, labelled gearbox data", "author": "{PHM Society}", "year": "2009"}
     caveats = ("Each case seems to be one build of the rig, so no split can tell a fault from its build.",)
 
     def __post_init__(self) -> None:
         self.title = f"PHM Society 2009 gearbox, {self.gears} gears"
         self.default_protocol = "unseen_condition" if len(set(self.speeds)) > 1 else "unseen_load"
+        self.healthy = f"{self.gears} 1"
         self.machine = Machine(_MESH_ORDERS[self.gears], _fault_orders())
 
     def recordings(self) -> list[Recording]:

@@ -23,6 +23,11 @@ class Wt(WtRig):
     url: str = _ADDRESS
 
     title = "WT planetary gearbox (Liu, Cui and Cheng)"
+    citation = {
+        "title": "WT planetary gearbox dataset",
+        "author": "Liu and Cui and Cheng",
+        "doi": "10.1088/1361-6501/acf390",
+    }
 
     def recordings(self) -> list[Recording]:
         recordings = []

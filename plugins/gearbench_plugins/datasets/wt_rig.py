@@ -22,6 +22,7 @@ class WtRig(Dataset):
     assemblies: OneOrMore[Literal[1, 2]] = (1, 2)
 
     window = 8192
+    healthy = "healthy"
     machine = Machine((MESH_ORDER,), {"sun": SUN_FAULT_ORDER})
     channels = ("x", "y", "tacho")
     tacho = Tacho(channel=2, pulses_per_rev=1)
