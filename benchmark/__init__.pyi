@@ -1,7 +1,15 @@
 from .checking import OneOrMore as OneOrMore
+from .deployment.exporting import export_model as export_model
+from .deployment.model import load_model as load_model
+from .deployment.predicting import predict_file as predict_file
 from .errors import GearbenchError as GearbenchError
 from .errors import NotApplicable as NotApplicable
+from .evaluation.file_dataset import FileDataset as FileDataset
 from .evaluation.runner import evaluate as evaluate
+from .files.conforming import Source as Source
+from .files.description import Description as Description
+from .files.manifest import Entry as Entry
+from .files.manifest import read_manifest as read_manifest
 from .files.mat_columns import open_mat_columns as open_mat_columns
 from .files.parsed import cached_parse as cached_parse
 from .methods.building import create as create
@@ -26,6 +34,8 @@ from .signals.dataset import Dataset as Dataset
 from .signals.dataset import Recording as Recording
 from .signals.dataset import RemoteFile as RemoteFile
 from .signals.dataset import Tacho as Tacho
+from .signals.selection import known_column as known_column
+from .signals.selection import selected as selected
 from .signals.tacho import speed_from_pulses as speed_from_pulses
 from .signals.windows import Machine as Machine
 from .signals.windows import Windows as Windows

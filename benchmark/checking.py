@@ -42,10 +42,12 @@ class Checked(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys_only(cls, values: Any) -> Any:
-        for key in values if isinstance(values, Mapping) else ():
-            if key not in cls.model_fields:
+        if not isinstance(values, Mapping):
+            return values
+        for key in values:
+            if str(key).lower() not in cls.model_fields:
                 raise unknown(cls.model_config.get("title") or "setting", key, cls.model_fields)
-        return values
+        return {key.lower(): value for key, value in values.items()}
 
     @classmethod
     def parse(cls, values: Any, source: object = None) -> Self:

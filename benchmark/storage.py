@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,11 @@ T = TypeVar("T")
 
 def user_path(typed: Path | str) -> Path:
     return Path(os.path.expanduser(typed))  # noqa: PTH111 (Path.expanduser raises for a ~name that is no user)
+
+
+def slug(text: str, longest: int = 80) -> str:
+    """Text as a part of a file name that every system accepts."""
+    return re.sub(r"[^\w.]+", "-", text, flags=re.ASCII)[:longest].strip("-.") or digest(text)[:6]
 
 
 def digest(*parts: Any) -> str:

@@ -10,7 +10,15 @@ COMMANDS = {
     "list": "show the methods, datasets, protocols and plugins that are installed",
     "leaderboard": "print the stored results",
     "reproduce": "run a study, such as a paper's experiments, and write its report",
+    "new-plugin": "write a small package with a working example of a plugin",
+    "check": "test a plugin or a method against the rules that all must follow",
+    "publish": "merge results into the pages in leaderboards/",
+    "verify": "rebuild the published pages from their records, or rerun a row",
     "download": "fetch a public dataset",
+    "inspect": "show what is understood of one signal file, and plot it",
+    "scan": "draft manifest.csv and dataset.yaml for a folder of recordings, and list its problems",
+    "export": "fit a method on all of a dataset, and save it as one file",
+    "predict": "diagnose new recordings with an exported model",
 }
 _HELP = """\
 Gearbench compares fault-diagnosis methods for gearboxes.

@@ -1,10 +1,48 @@
 """What the commands' argument parsers share."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from benchmark.cli import COMMANDS
+from benchmark.errors import GearbenchError, unknown
+
+if TYPE_CHECKING:
+    from benchmark.results.record import Run
 
 
 def parser_for(command: str) -> ArgumentParser:
     summary = COMMANDS[command]
     return ArgumentParser(prog=f"python -m benchmark {command}", description=f"{summary[0].upper()}{summary[1:]}.")
+
+
+def positive(text: str) -> float:
+    """As an argument's type; argparse names it in its message."""
+    if not 0 < float(text) < float("inf"):
+        raise ValueError(text)
+    return float(text)
+
+
+def add_results(parser: ArgumentParser) -> None:
+    parser.add_argument("--results", default="results", type=Path, metavar="DIR", help="default: results")
+    only = "keep the runs of this method, row, dataset or protocol; repeat it to narrow further"
+    parser.add_argument("--only", action="append", default=[], metavar="NAME[,NAME]", help=only)
+
+
+def selected_runs(options: Namespace) -> list["Run"]:
+    from benchmark.results.store import Store
+
+    def names(run: "Run") -> set[str]:
+        record = run.record
+        return {record.method.name, record.method.base, record.data.name, record.split.protocol, record.table}
+
+    runs = Store(options.results).runs()
+    if not runs:
+        raise GearbenchError(f"There are no results in {options.results}. Run a method first, or pass --results DIR.")
+    for typed in options.only:
+        known = set().union(*map(names, runs))
+        wanted = {typed} if typed in known else set(typed.split(","))
+        for name in wanted - known:
+            raise unknown("name for --only:", name, known)
+        runs = [run for run in runs if names(run) & wanted]
+    return runs

@@ -3,25 +3,40 @@
 import sys
 from pathlib import Path
 
-from benchmark.cli.arguments import parser_for
+from benchmark.cli.arguments import add_results, parser_for, selected_runs
 
 
 def main(arguments: list[str]) -> int:
     parser = parser_for("leaderboard")
-    parser.add_argument("--results", default="results", type=Path, metavar="DIR", help="default: results")
-    parser.add_argument("--format", default="md", type=str.lower, choices=["md", "csv", "json"], help="default: md")
+    add_results(parser)
+    formats = ["md", "csv", "json", "latex", "html", "bibtex"]
+    parser.add_argument("--format", default="md", type=str.lower, choices=formats, help="default: md")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write here instead of printing")
+    parser.add_argument("--figures", type=Path, metavar="DIR", help="also write every figure into this folder")
+    parser.add_argument("--figure-format", default="pdf", choices=["pdf", "svg", "png"], help="default: pdf")
     options = parser.parse_args(arguments)
 
-    from benchmark.errors import GearbenchError
-    from benchmark.reports import exports
+    from benchmark.reports import exports, latex
+    from benchmark.reports.html import to_html
     from benchmark.reports.leaderboard import leaderboard
     from benchmark.reports.markdown import to_markdown
-    from benchmark.results.store import Store
+    from benchmark.reports.pictures import write_pictures
     from benchmark.results.tables import build_tables
+    from benchmark.storage import write_text
 
-    tables = build_tables(Store(options.results).runs())
-    if not tables:
-        raise GearbenchError(f"There are no results in {options.results}. Run a method first, or pass --results DIR.")
-    render = {"md": lambda tables: to_markdown(leaderboard(tables)), "csv": exports.to_csv, "json": exports.to_json}
-    sys.stdout.buffer.write(render[options.format](tables).encode())
+    tables = build_tables(selected_runs(options))
+    text = {
+        "md": lambda: to_markdown(leaderboard(tables)),
+        "csv": lambda: exports.to_csv(tables),
+        "json": lambda: exports.to_json(tables),
+        "latex": lambda: latex.to_latex(leaderboard(tables)),
+        "html": lambda: to_html(leaderboard(tables, illustrated=True)),
+        "bibtex": lambda: latex.to_bibtex(tables),
+    }[options.format]()
+    if options.figures:
+        write_pictures(options.figures, leaderboard(tables, illustrated=True), options.figure_format)
+    if options.out:
+        write_text(options.out, text)
+    else:
+        sys.stdout.buffer.write(text.encode())
     return 0

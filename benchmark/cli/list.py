@@ -11,6 +11,7 @@ from benchmark.cli.arguments import parser_for
 from benchmark.errors import BrokenPlugin, GearbenchError, NotInstalled, unknown
 from benchmark.evaluation.protocol_names import HELD_OUT
 from benchmark.methods import catalog, registry
+from benchmark.yaml_files import read_yaml
 
 _GROUPS = ("methods", "studies", "protocols", *registry.KINDS)
 
@@ -37,7 +38,7 @@ def _summaries(group: str) -> dict[str, str]:
     if group == "protocols":
         return HELD_OUT
     if group == "studies":
-        return {name: catalog.read_yaml(path)["title"] for name, path in catalog.built_in("study").items()}
+        return {name: read_yaml(path)["title"] for name, path in catalog.built_in("study").items()}
     if group == "methods":
         return {name: _or_problem(_method_summary, name) for name in catalog.method_names()}
     return {name: _or_problem(_plugin_summary, group, name) for name in registry.installed(group)}
@@ -53,7 +54,7 @@ def _or_problem(summary: Callable[..., str], *arguments: str) -> str:
 
 
 def _method_summary(name: str) -> str:
-    content = catalog.read_yaml(catalog.method_file(name))
+    content = read_yaml(catalog.method_file(name))
     for slot, kind in registry.SLOTS.items():
         for _, plugin in catalog.slot_entries(content.get(slot)):
             if "." not in plugin:

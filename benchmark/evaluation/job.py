@@ -20,6 +20,7 @@ from benchmark.methods.recipe import Recipe
 from benchmark.methods.search import search_space
 from benchmark.progress import console
 from benchmark.results.record import DataInfo, Hardware, MethodInfo, Record, SplitInfo, Variation
+from benchmark.signals.caveats import caveats_of
 from benchmark.signals.cutting import Cut, cut
 from benchmark.storage import digest
 
@@ -49,6 +50,7 @@ class Job:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.dataset = open_dataset(settings.dataset)
+        self.dataset.prepare()
         self.window = settings.window or self.dataset.window
         self.protocol = settings.protocol.name or self.dataset.default_protocol
         self.protocol_options = changed_options(self.protocol, settings.protocol)
@@ -131,6 +133,7 @@ class Job:
         task = Task(cut, self.protocol, self.settings)
         data.fingerprint, data.classes = task.fingerprint, task.classes.tolist()
         data.channels = list(task.windows.channels)
+        data.caveats += caveats_of(cut)
         split.fingerprint, split.held_out = task.split_fingerprint, task.partition.held_out
         split.folds, split.inner = len(task.partition.folds), sorted({fold.inner.protocol for fold in task.folds()})
         split.independent = "units" if task.holds_out_units else "recordings"

@@ -15,6 +15,7 @@ from benchmark.evaluation.bins import binned
 from benchmark.evaluation.settings import Protocol
 from benchmark.methods.validation import stratified_folds
 from benchmark.signals.cutting import Catalogue
+from benchmark.signals.selection import known_column, selected
 
 _INNER_FOLDS = 5
 Masks = list[tuple[np.ndarray, np.ndarray]]
@@ -59,7 +60,9 @@ def _unseen_recording(windows: Catalogue, options: Protocol) -> tuple[Masks, str
 
 
 def _unseen(windows: Catalogue, options: Protocol, column: str | None = None) -> tuple[Masks, str]:
-    column = column or _known_column(windows, options.by, "protocol.by")
+    if not (column or options.by):
+        raise GearbenchError("protocol=unseen needs protocol.by. Name a metadata column, as in protocol.by=load.")
+    column = column or known_column(windows.metadata, str(options.by), "protocol.by")
     bins = binned(column, windows.column(column))
     if len(bins.names) < 2:
         raise NotApplicable(f"all recordings have the same {column} ({bins})")
@@ -91,7 +94,9 @@ def _later_date(windows: Catalogue, options: Protocol) -> tuple[Masks, str]:
     try:
         moments = [datetime.fromisoformat(date) for date in written.names]
     except ValueError as error:
-        raise NotApplicable(f"a date is not written as 2024-01-31 ({error})") from None
+        raise NotApplicable(
+            f"a date is unreadable, or its day and month ambiguous ({error}); write it as 2024-01-31"
+        ) from None
     seconds = np.array([moment.timestamp() for moment in moments])[written.index]
     each_recording = np.sort(seconds[np.unique(windows.recording, return_index=True)[1]])
     later = each_recording[each_recording > each_recording[0]]
@@ -105,40 +110,14 @@ def _later_date(windows: Catalogue, options: Protocol) -> tuple[Masks, str]:
 def _fixed(windows: Catalogue, options: Protocol) -> tuple[Masks, str]:
     if not options.test:
         raise GearbenchError("protocol=fixed needs protocol.test. Select by metadata, as in protocol.test.speed=50.")
-    test = _selected(windows, options.test, "protocol.test")
-    train = _selected(windows, options.train, "protocol.train") & ~test
+    test = selected(windows.metadata, options.test, "protocol.test")[windows.recording]
+    train = selected(windows.metadata, options.train, "protocol.train")[windows.recording] & ~test
 
     def spelled(selector: dict[str, Any]) -> str:
         return " and ".join(f"{key} {' or '.join(map(str, one_or_many(value)))}" for key, value in selector.items())
 
     trained = f"those with {spelled(options.train)}" if options.train else "the rest"
     return [(train, test)], f"the recordings with {spelled(options.test)}, after training on {trained}"
-
-
-def _selected(windows: Catalogue, selector: dict[str, Any], setting: str) -> np.ndarray:
-    def comparable(value: Any) -> Any:
-        with suppress(ValueError, TypeError):
-            return value if "_" in str(value) else float(value)
-        return str(value).casefold()
-
-    chosen = np.ones(len(windows), dtype=bool)
-    for column, wanted in selector.items():
-        values = windows.column(_known_column(windows, column, setting))
-        for value in one_or_many(wanted):
-            if comparable(value) not in map(comparable, set(values)):
-                raise unknown(f"{column} in {setting}:", value, map(str, set(values)))
-        allowed = set(map(comparable, one_or_many(wanted)))
-        chosen &= [comparable(value) in allowed for value in values]
-    return chosen
-
-
-def _known_column(windows: Catalogue, column: str | None, setting: str) -> str:
-    columns = sorted({key for values in windows.metadata for key in values})
-    if column is None:
-        raise GearbenchError(f"protocol=unseen needs protocol.by=COLUMN. The columns are {', '.join(columns)}.")
-    if column not in columns:
-        raise unknown(f"metadata column in {setting}:", column, columns)
-    return column
 
 
 @dataclass(frozen=True)

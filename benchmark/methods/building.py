@@ -17,12 +17,13 @@ from benchmark.methods.registry import SLOTS
 Params = Mapping[str, Mapping[str, Any]]
 
 
-def create(slot: str, name: str, /, **params: Any) -> Any:
+def create(slot: str, name: str | type, /, **params: Any) -> Any:
     """One unfitted stage, as in `create("features", "micm", domains=["time"])`."""
     kind = SLOTS.get(slot, slot)
     if kind not in SLOTS.values():
         raise unknown("slot", slot, SLOTS)
-    return _stage(kind, name, name, {name: params}, ())
+    alias, _ = next(catalog.slot_entries({"use": name}))
+    return _stage(kind, alias, name, {alias: params}, ())
 
 
 def load_method(method: Any, /, seed: int = 0, **changes: Any) -> Method:
@@ -97,7 +98,7 @@ def _check_unused(params: Params, used: set[str]) -> None:
                 raise unknown(f"parameter of {name}:", key, parameters_of(cls))
 
 
-def _input_of(stage: Any) -> str:
+def input_of(stage: Any) -> str:
     """What a classifier takes: "matrix", "windows" or "any"."""
     if isinstance(stage, Pipeline):
         return "windows"
@@ -106,7 +107,7 @@ def _input_of(stage: Any) -> str:
 
 def _check_inputs(recipe: Recipe, method: Method) -> None:
     alias, classifier = method.steps[-1]
-    receivers = [(name, _input_of(stage)) for name, stage in [(alias, classifier), *parts(classifier)]]
+    receivers = [(name, input_of(stage)) for name, stage in [(alias, classifier), *parts(classifier)]]
     if isinstance(classifier, Pipeline):
         receivers = receivers[:1]
     receivers = [(name, "matrix") for slot in ("scaling", "reducer") for name, _ in recipe.entries(slot)] + receivers

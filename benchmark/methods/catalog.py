@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from benchmark.errors import BrokenPlugin, GearbenchError, explain, unknown
+from benchmark.errors import BrokenPlugin, GearbenchError, unknown
 from benchmark.methods import registry
 
 _PACKAGE = Path(__file__).parent.parent
@@ -39,18 +37,6 @@ def method_file(name: str) -> Path:
     if package is None or not (package.parent / (entry.attr or "")).is_file():
         raise BrokenPlugin(f"The method '{name}' points at '{entry.value}', which is no file. Use package:file.yaml.")
     return package.parent / entry.attr
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        content = yaml.safe_load(path.read_bytes())
-    except OSError as error:
-        raise GearbenchError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
-    except yaml.YAMLError as error:
-        raise GearbenchError(f"{path} is not valid YAML. Mend this: {explain(error)}") from None
-    if not isinstance(content, dict):
-        raise GearbenchError(f"{path} holds no settings. Write them as `key: value` lines.")
-    return content
 
 
 def slot_entries(value: Any) -> Iterator[tuple[str, Any]]:

@@ -119,6 +119,20 @@ class Network(Classifier):
 
         return torch.cat(parallel_map(forward, inputs.split(_PREDICT_BATCH)))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The weights as plain arrays, so that a saved model needs neither pickled code nor a GPU."""
+        state = dict(vars(self))
+        if "module_" in state:
+            state["module_"] = {name: value.cpu().numpy() for name, value in self.module_.state_dict().items()}
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "module_" in state:
+            with torch.random.fork_rng(devices=[]):
+                self.module_ = self.build(self.shape_, len(self.classes_)).eval()
+            self.module_.load_state_dict({name: torch.tensor(value) for name, value in state["module_"].items()})
+
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._logits(_tensor(X)).double().softmax(dim=1).numpy()
 

@@ -6,8 +6,9 @@ from typing import Any, Self
 from pydantic import ConfigDict, PositiveInt, field_validator
 
 from benchmark.checking import Checked
-from benchmark.methods.catalog import method_file, read_yaml, slot_entries
+from benchmark.methods.catalog import method_file, slot_entries
 from benchmark.methods.registry import SLOTS
+from benchmark.yaml_files import read_yaml
 
 
 class Slots(Checked):

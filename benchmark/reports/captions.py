@@ -1,6 +1,7 @@
 """The sentences that say what a table's numbers mean."""
 
 from benchmark.reports.document import counted, percent
+from benchmark.results.advice import alarms, recommend
 from benchmark.results.record import Hardware, Record
 from benchmark.results.statistics import FEWEST_CLUSTERS
 from benchmark.results.tables import Table
@@ -65,6 +66,17 @@ def control_findings(table: Table) -> list[str]:
         for row in table.ranked
         if row.record.method.control and row.accuracy > table.chance + _FAR_ABOVE_CHANCE * (1 - table.chance)
     ]
+
+
+def recommendation(table: Table) -> str:
+    advice = recommend(table)
+    if isinstance(advice, str):
+        return f"Recommended: none. There is not enough evidence, because {advice}."
+    chosen, best = advice
+    faults = ", missed faults included" if alarms(chosen) else ""
+    if chosen is best:
+        return f"Recommended: {best.name}, the best. Any method that is faster is clearly worse{faults}."
+    return f"Recommended: {chosen.name}, the fastest that is not clearly worse than {best.name}{faults}."
 
 
 def _data(table: Table) -> list[str]:

@@ -32,7 +32,7 @@ def curves(
 
 def confusion_matrices(figure: Any, title: str, classes: Sequence[str], counts: Mapping[str, np.ndarray]) -> None:
     """`counts` is by method, each of (true class, answer) with outliers last."""
-    columns = min(len(counts), 3)
+    columns = _columns(len(counts))
     panels = figure.subplots(-(-len(counts) // columns), columns, squeeze=False).ravel()
     for axes, (name, own) in zip(panels, counts.items(), strict=False):
         answers = [*classes, "outlier"] if own[:, -1].any() else list(classes)
@@ -50,7 +50,11 @@ def confusion_matrices(figure: Any, title: str, classes: Sequence[str], counts: 
 
 
 def confusion_size(matrices: int) -> tuple[float, float]:
-    return 3.8 * min(matrices, 3), 0.5 + 3.7 * -(-matrices // 3)
+    return 3.8 * _columns(matrices), 0.5 + 3.7 * -(-matrices // _columns(matrices))
+
+
+def _columns(panels: int) -> int:
+    return 2 if panels == 4 else min(panels, 3)
 
 
 def bars(figure: Any, title: str, label: str, scores: Mapping[str, tuple[float, float | None]]) -> None:
@@ -92,9 +96,44 @@ def scatters(figure: Any, title: str, points: Mapping[str, np.ndarray], labels: 
     classes = np.unique(labels)
     for axes, (name, own) in zip(figure.subplots(1, len(points), squeeze=False)[0], points.items(), strict=True):
         drawn = [
-            axes.scatter(*own[labels == label][:, [0, -1]].T, s=12, alpha=0.75, linewidths=0, **series_style(index))
+            axes.scatter(
+                *own[labels == label][:, [0, -1]].T,
+                s=40 if len(own) < 150 else 16,
+                alpha=0.75,
+                linewidths=0,
+                **series_style(index),
+            )
             for index, label in enumerate(classes)
         ]
         axes.set(title=name, xticks=[], yticks=[])
-    figure.legend(drawn, classes.tolist(), loc="outside right center", frameon=False, markerscale=1.8)
+    figure.legend(drawn, classes.tolist(), loc="outside right center", frameon=False, markerscale=1.3)
     figure.suptitle(title, wrap=True)
+
+
+def pareto_front(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Of (latency, accuracy): those that no other beats on both, fastest first."""
+    front: list[tuple[float, float]] = []
+    for latency, accuracy in sorted(points, key=lambda point: (point[0], -point[1])):
+        if not front or accuracy > front[-1][1]:
+            front.append((latency, accuracy))
+    return front
+
+
+def pareto(figure: Any, title: str, points: Mapping[str, tuple[float, float]], chance: float) -> None:
+    axes = figure.subplots()
+    drawn = [
+        axes.plot(latency, 100 * accuracy, linestyle="", markersize=7, zorder=3, **series_style(index))[0]
+        for index, (latency, accuracy) in enumerate(points.values())
+    ]
+    latencies, accuracies = np.array(pareto_front(list(points.values()))).T
+    slowest = max(latency for latency, _ in points.values())
+    drawn += axes.step([*latencies, slowest], 100 * np.r_[accuracies, accuracies[-1]], where="post", color="0.3", lw=1)
+    drawn.append(axes.axhline(100 * chance, color="0.5", linestyle=":"))
+    axes.set(xscale="log", xlabel="Latency of one window (ms)", ylabel="Accuracy (%)", ylim=(0, 103))
+    axes.set_title(fill(title, 60))
+    # The default labels of a log axis are mathtext, which is off.
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter("{x:.3g}" if slowest < 8 * latencies[0] else "")
+    axes.grid(alpha=0.3)
+    names = [*(fill(name, 32) for name in points), "Pareto front", "Chance"]
+    figure.legend(drawn, names, loc="outside right center", frameon=False)

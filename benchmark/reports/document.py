@@ -21,6 +21,17 @@ class Command:
     text: str
 
 
+class Link(str):
+    """A cell's text that leads to another page."""
+
+    target: str
+
+    def __new__(cls, text: str, target: str) -> "Link":
+        link = super().__new__(cls, text)
+        link.target = target
+        return link
+
+
 @dataclass(frozen=True)
 class Grid:
     headers: Sequence[str]

@@ -3,11 +3,13 @@
 import csv
 import io
 import json
+from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
 from benchmark.reports import captions, grids
 from benchmark.results import metrics
+from benchmark.results.advice import alarms, recommend
 from benchmark.results.record import Timing
 from benchmark.results.tables import Row, Table
 
@@ -16,12 +18,12 @@ _TIMES = [name for name in Timing.model_fields if name != "stages"]
 
 
 def to_json(tables: list[Table]) -> str:
-    rows = [_flat(table, row) | (_nested(row) if row.ok else {}) for table in tables for row in table.rows]
+    rows = [flat | (_nested(row) if row.ok else {}) for row, flat in _flat_rows(tables)]
     return json.dumps(rows, indent=1) + "\n"
 
 
 def to_csv(tables: list[Table]) -> str:
-    rows = [_flat(table, row) for table in tables for row in table.rows]
+    rows = [flat for _, flat in _flat_rows(tables)]
     return csv_text([list(rows[0]), *(list(row.values()) for row in rows)])
 
 
@@ -34,8 +36,15 @@ def csv_text(rows: list[list[Any]]) -> str:
     return stream.getvalue()
 
 
-def _flat(table: Table, row: Row) -> dict[str, Any]:
+def _flat_rows(tables: list[Table]) -> Iterator[tuple[Row, dict[str, Any]]]:
+    for table in tables:
+        advice = recommend(table)
+        yield from ((row, _flat(table, row, advice[0] is row)) for row in table.rows)
+
+
+def _flat(table: Table, row: Row, recommended: bool) -> dict[str, Any]:
     record = row.record
+    found = alarms(row) if row.ok else None
     low, high = row.interval or (None, None)
     return {
         "method": row.name,
@@ -50,6 +59,9 @@ def _flat(table: Table, row: Row) -> dict[str, Any]:
         "p_against_leader": row.p_value,
         **{measure: row.timing(measure) if row.ok else None for measure in _TIMES},
         "tuning_seconds": row.tuning_seconds if row.ok else None,
+        "false_alarms": found and float(found.false_alarm.sum()),
+        "missed_faults": found and float(found.missed.sum()),
+        "recommended": recommended,
         "tuned": bool(record.method.budget),
         "seeds": len(row.runs),
         "simulated": record.data.simulated,

@@ -8,11 +8,12 @@ from benchmark.checking import as_typed
 from benchmark.reports import captions
 from benchmark.reports.document import Grid, percent, rounded
 from benchmark.results import metrics
+from benchmark.results.advice import alarms
 from benchmark.results.statistics import ALPHA
 from benchmark.results.tables import Row, Table
 
 _SCORES = {"Precision": "macro_precision", "Recall": "macro_recall", "F1": "macro_f1", "Outliers": "outlier_rate"}
-_LISTED_RECORDINGS = 6
+_LISTED_RECORDINGS = 4
 
 
 def ranking(table: Table) -> Grid:
@@ -72,11 +73,21 @@ def recording_verdicts(table: Table) -> Grid:
             f"{first.recordings[recording[at]]}: {classes[verdict[at]]}" for at in np.flatnonzero(truth != verdict)
         ]
         more = [f"{len(wrong) - _LISTED_RECORDINGS} more"] if len(wrong) > _LISTED_RECORDINGS else []
-        rows.append(
-            [row.name, "; ".join(wrong[:_LISTED_RECORDINGS] + more), f"{len(truth) - len(wrong)} of {len(truth)}"]
-        )
-    caption = "A recording's verdict is its windows' commonest answer, for the first seed. The JSON format lists all."
-    return Grid(["Method", "Wrong verdicts", "Right"], rows, text_columns=2, caption=caption)
+        cells = {"Method": row.name, "Wrong verdicts": "; ".join(wrong[:_LISTED_RECORDINGS] + more)}
+        cells["Right"] = _share(row.mean("recording_accuracy") * len(truth), len(truth))
+        if found := alarms(row):
+            cells["False alarms"] = _share(found.false_alarm.sum(), found.healthy.sum())
+            cells["Missed faults"] = _share(found.missed.sum(), np.sum(~found.healthy))
+        rows.append(cells)
+    caption = (
+        "A recording's verdict is its windows' commonest answer, and a tie is wrong. Counts are means over seeds; the "
+        "recordings named are the first seed's, and the JSON format lists them all."
+    )
+    return Grid(list(rows[0]), [list(cells.values()) for cells in rows], text_columns=2, caption=caption)
+
+
+def _share(count: float, total: int) -> str:
+    return f"{round(count, 1):g} of {total}"
 
 
 def costs(table: Table) -> Grid:

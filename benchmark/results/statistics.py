@@ -6,7 +6,7 @@ from scipy import special
 #: With fewer, even a method that wins on every one cannot reach p < 0.05.
 FEWEST_CLUSTERS = 6
 ALPHA = 0.05
-_DRAWS = 4000
+_DRAWS = 4000  # from RandomState, whose stream is frozen, so that a published table rebuilds under any NumPy
 
 
 def accuracy_interval(right: np.ndarray, sizes: np.ndarray) -> tuple[float, float]:
@@ -18,7 +18,7 @@ def accuracy_interval(right: np.ndarray, sizes: np.ndarray) -> tuple[float, floa
     """
     clusters = len(sizes)
     accuracy = right.sum() / sizes.sum()
-    draws = np.random.default_rng(0).multinomial(clusters, np.full(clusters, 1 / clusters), _DRAWS)
+    draws = np.random.RandomState(0).multinomial(clusters, np.full(clusters, 1 / clusters), _DRAWS)
     variance = np.var((draws @ right) / (draws @ sizes)) * clusters / (clusters - 1)
     # One imagined cluster that is wholly right or wrong, for the rare recording that the sample happens to lack.
     variance += max(accuracy, 1 - accuracy) ** 2 / clusters**2 / 2
@@ -36,7 +36,7 @@ def p_against_first(right: np.ndarray) -> np.ndarray:
     A paired sign-flip test. The leader was picked by its score, so each difference is compared with the largest over
     all pairs of methods (the max-T correction), not only over the pairs with the leader.
     """
-    signs = np.random.default_rng(0).choice([-1.0, 1.0], (_DRAWS, right.shape[1]))
+    signs = np.random.RandomState(0).choice([-1.0, 1.0], (_DRAWS, right.shape[1]))
     largest = np.zeros(_DRAWS)
     for index in range(len(right) - 1):
         largest = np.maximum(largest, np.abs(signs @ _unit_rows(right[index + 1 :] - right[index]).T).max(axis=1))

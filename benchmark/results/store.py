@@ -1,7 +1,6 @@
 """A folder of runs. Each has a folder of its own, so parallel jobs need no server and no lock."""
 
 import json
-import re
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import numpy as np
 from benchmark.errors import GearbenchError, explain
 from benchmark.progress import console
 from benchmark.results.record import FORMAT, Predictions, Record, Run
-from benchmark.storage import atomic_write, digest, user_path, write_text
+from benchmark.storage import atomic_write, digest, slug, user_path, write_text
 
 _RECORD, _PREDICTIONS = "record.json", "predictions.npz"
 
@@ -21,7 +20,7 @@ class Store:
 
     def folder_of(self, record: Record) -> Path:
         """runs/ROW/REVISION-seedN, so that a row's other revisions and seeds are its siblings."""
-        label = re.sub(r"[^A-Za-z0-9_]+", "-", record.method.base)[:40]
+        label = slug(record.method.base, 40)
         row = f"{label}-{digest(record.table, record.method.name, record.method.budget)}"
         return self.folder / "runs" / row / f"{record.method.revision}-seed{record.seed}"
 

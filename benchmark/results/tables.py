@@ -84,6 +84,12 @@ class Row:
         return fmean(searches) if searches else None
 
     @property
+    def right_by_cluster(self) -> np.ndarray:
+        """The right answers in each independent recording or unit, averaged over seeds."""
+        hits = np.mean([seed.truth == seed.predicted for seed in self.predictions], axis=0)
+        return np.bincount(np.unique(self.predictions[0].cluster, return_inverse=True)[1], hits)
+
+    @property
     def confusion(self) -> np.ndarray:
         """Summed over seeds."""
         return np.sum([metrics.confusion(seed, len(self.record.data.classes)) for seed in self.predictions], axis=0)
@@ -131,11 +137,10 @@ def _table(runs: list[Run]) -> Table:
     table = Table(sorted(rows, key=lambda row: (not row.ok, -row.accuracy if row.ok else 0, row.name)))
     if not table.ranked:
         return table
-    _, cluster, sizes = np.unique(table.rows[0].predictions[0].cluster, return_inverse=True, return_counts=True)
+    _, sizes = np.unique(table.rows[0].predictions[0].cluster, return_counts=True)
     table.clusters = len(sizes)
     if table.clusters >= statistics.FEWEST_CLUSTERS:
-        hits = [np.mean([seed.truth == seed.predicted for seed in row.predictions], axis=0) for row in table.ranked]
-        right = np.array([np.bincount(cluster, own) for own in hits])
+        right = np.array([row.right_by_cluster for row in table.ranked])
         for row, own, p_value in zip(table.ranked, right, statistics.p_against_first(right), strict=True):
             row.interval = statistics.accuracy_interval(own, sizes)
             row.p_value = float(p_value)

@@ -1,6 +1,7 @@
 """From a dataset's recordings to labelled windows."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from benchmark.storage import digest
 from benchmark.threads import parallel_map
 
 _CONTEXT_TURNS = 12  # of tacho, read on each side of a window
+_CONTEXT_SECONDS = 30  # where no speed is stated
 _SPEED_TOLERANCE = 1.4  # beyond this factor from the stated speed, the pulse count is wrong
 
 
@@ -77,7 +79,9 @@ def cut(dataset: Dataset, length: int, max_windows: int | None) -> Cut:
     with progress_bar(f"Reading {dataset.name}", len(recordings)) as advance:
 
         def read(recording: Recording) -> _Piece:
-            piece = _cut_recording(recording, dataset.tacho, length, max_windows)
+            loaded = recording.load()
+            with loaded if isinstance(loaded, AbstractContextManager) else nullcontext(loaded) as whole:
+                piece = _cut_recording(recording, whole, dataset.tacho, length, max_windows)
             advance()
             return piece
 
@@ -121,8 +125,9 @@ def cut(dataset: Dataset, length: int, max_windows: int | None) -> Cut:
     )
 
 
-def _cut_recording(recording: Recording, tacho: Tacho | None, length: int, max_windows: int | None) -> _Piece:
-    whole = recording.load()
+def _cut_recording(
+    recording: Recording, whole: Any, tacho: Tacho | None, length: int, max_windows: int | None
+) -> _Piece:
     if len(whole.shape) != 2:
         raise GearbenchError(f"{recording.name} has shape {whole.shape}. load() must return (channel, sample).")
     available = whole.shape[1] // length
@@ -142,7 +147,7 @@ def _cut_recording(recording: Recording, tacho: Tacho | None, length: int, max_w
     speed = None if stated is None else np.full((len(starts), 1), stated, dtype=np.float32)
     if tacho:
         try:
-            speed = _measured_speed(whole, recording.sample_rate, tacho, stated, starts, length)
+            speed = measured_speed(whole, recording.sample_rate, tacho, stated, starts, length)
         except GearbenchError as error:
             raise GearbenchError(f"{recording.name}: {error}") from None
     source = digest(
@@ -151,11 +156,11 @@ def _cut_recording(recording: Recording, tacho: Tacho | None, length: int, max_w
     return _Piece(signals, speed, starts, available, source, digest(signals))
 
 
-def _measured_speed(
+def measured_speed(
     whole: Any, sample_rate: float, tacho: Tacho, stated: float | None, starts: np.ndarray, length: int
 ) -> np.ndarray:
     """The speed along each window, from the pulses around it: a short window may hold none."""
-    context = int(_CONTEXT_TURNS * sample_rate / stated) if stated else whole.shape[1]
+    context = int(sample_rate * (_CONTEXT_TURNS / stated if stated else _CONTEXT_SECONDS))
     speed = []
     for near in np.split(starts, np.flatnonzero(np.diff(starts) > length + 2 * context) + 1):
         first = max(near[0] - context, 0)

@@ -21,7 +21,7 @@ class Recording:
     """One labelled, continuous measurement.
 
     `load` returns an array of (channel, sample). Only its `shape` and `[channel, start:stop]` are used, so for a long
-    file it can be a lazy array such as `open_mat_columns` or h5py gives.
+    file it can be a lazy array such as `open_mat_columns` or h5py gives, or a context manager for one.
     Protocols read these keys of `metadata`: `speed` (the stated one, in Hz), `load`, `unit`, `date` (ISO 8601) and
     `recording`, which is equal for parts or twins that must never be on both sides of a split.
     """
@@ -31,6 +31,19 @@ class Recording:
     sample_rate: float
     load: Callable[[], Any]
     metadata: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What a file must hold to stand beside a dataset's recordings, and how it is brought to match them."""
+
+    sample_rate: float
+    channels: tuple[str | int, ...]  # names, patterns with *, or positions
+    positions: tuple[int, ...]  # where they stand in a file of `file_channels` signals
+    file_channels: int
+    named: bool = True  # False if the dataset's own files had no names
+    units: tuple[str | None, ...] = ()
+    low_pass: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +73,12 @@ class Dataset:
     citation: Mapping[str, str] = {}
     #: Sentences that belong in every caption, such as what the data cannot show.
     caveats: Sequence[str] = ()
+    #: Only where new files need more than the same channel names and rate.
+    expected: Expected | None = None
     root: str | None = None
+
+    def prepare(self) -> None:
+        """Called before the attributes above are read, for a dataset that must open its files to know them."""
 
     def recordings(self) -> Sequence[Recording]:
         raise NotImplementedError

@@ -11,6 +11,7 @@ from pydantic import ConfigDict
 from benchmark.checking import Checked, OneOrMore
 from benchmark.errors import GearbenchError, unknown
 from benchmark.methods import catalog
+from benchmark.yaml_files import read_yaml
 
 Measure = Literal["accuracy", "precision", "recall", "f1", "fit_seconds", "latency_ms", "test_seconds"]
 Figure = Literal["bars", "confusion", "labels", "tsne", "projections", "waveforms", "dependence"]
@@ -88,7 +89,7 @@ class Study(Layer):
         if name not in known and not name.lower().endswith(catalog.YAML_SUFFIXES):
             raise unknown("study", name, known)
         path = known.get(name, Path(name))
-        return cls.parse({"name": path.stem} | catalog.read_yaml(path), source=path)
+        return cls.parse({"name": path.stem} | read_yaml(path), source=path)
 
     def main_section(self) -> Section:
         with_rows = {section.title: section for section in self.sections if section.rows}

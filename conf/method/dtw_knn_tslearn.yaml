@@ -9,4 +9,4 @@ classifier: dtw_knn_tslearn
 params:
   shorten: {samples: 1024}
   dtw_knn_tslearn: {k: 3}
-max_pairs: 500000
+max_pairs: 250000

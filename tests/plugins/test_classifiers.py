@@ -104,7 +104,7 @@ def test_chance_guesses_with_the_training_frequencies():
 @pytest.mark.parametrize(("channels", "radius"), [(1, None), (3, 0), (2, 7), (3, 1000)])
 def test_dtw_agrees_with_tslearn(channels, radius):
     metrics = pytest.importorskip("tslearn.metrics")
-    train, test, labels = random_windows(70, channels, 80), random_windows(11, channels, 80, seed=1), np.arange(70) % 2
+    train, test, labels = random_windows(70, channels, 80), random_windows(11, channels, 80, seed=1), np.arange(70) % 5
     ours = create("classifier", "dtw_knn", radius=radius).fit(train, labels)
     series = (windows.signals.transpose(0, 2, 1) for windows in (test, train))
     expected = metrics.cdist_dtw(*series, "sakoe_chiba", sakoe_chiba_radius=4 if radius is None else radius)

@@ -13,10 +13,23 @@ class TslearnDtwKnn(DtwSettings):
     """The same vote on tslearn's own classifier, as a reference for dtw_knn."""
 
     def fit(self, windows: Windows, y: Any) -> Self:
-        band = {"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": self.band(windows.shape[2])}
-        self.model_ = KNeighborsTimeSeriesClassifier(self.k, metric="dtw", metric_params=band, n_jobs=thread_count())
-        self.model_.fit(self._series(windows), self.encode(y))
+        self.series_, self.labels_ = self._series(windows), self.encode(y)
+        self._index()
         return self
+
+    def _index(self) -> None:
+        band = {"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": self.band(self.series_.shape[1])}
+        self.model_ = KNeighborsTimeSeriesClassifier(self.k, metric="dtw", metric_params=band, n_jobs=thread_count())
+        self.model_.fit(self.series_, self.labels_)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """tslearn's fit only stores the series, so a saved model holds those and names no class of tslearn's."""
+        return {name: value for name, value in vars(self).items() if name != "model_"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "series_" in state:
+            self._index()
 
     def predict(self, windows: Windows) -> np.ndarray:
         return self.classes_[self.model_.predict(self._series(windows))]

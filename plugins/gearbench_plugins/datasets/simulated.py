@@ -13,7 +13,7 @@ from gearbench_plugins.datasets.wt_rig import SAMPLE_RATE, WtRig
 class Simulated(WtRig):
     """A physical model of the WT gearbox, at the real one's levels. It needs no download."""
 
-    seconds: Annotated[float, Field(ge=0.25, le=60)] = 2.05
+    seconds: Annotated[float, Field(ge=0.25, le=60)] = 1.4
     seed: NonNegativeInt = 0
 
     title = "Simulated planetary gearbox"

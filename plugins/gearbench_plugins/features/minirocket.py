@@ -25,3 +25,13 @@ class MiniRocket(TransformerMixin, BaseEstimator):
 
     def transform(self, windows: Windows) -> np.ndarray:
         return self.rocket_.transform(as_windows(self, windows).vibration)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """aeon's object as its plain attributes, so that a saved model names no class of aeon's."""
+        return vars(self) | ({"rocket_": vars(self.rocket_)} if hasattr(self, "rocket_") else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "rocket_" in state:
+            self.rocket_ = AeonMiniRocket()
+            vars(self.rocket_).update(state["rocket_"])

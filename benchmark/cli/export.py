@@ -1,0 +1,30 @@
+"""The `export` command."""
+
+from pathlib import Path
+
+from benchmark.cli.arguments import parser_for
+from benchmark.errors import GearbenchError
+
+
+def main(arguments: list[str]) -> int:
+    parser = parser_for("export")
+    parser.add_argument("settings", nargs="+", metavar="SETTING=VALUE", help="method=, dataset= and any other of a run")
+    parser.add_argument("--out", required=True, type=Path, metavar="MODEL", help="the file to write")
+    options = parser.parse_intermixed_args(arguments)
+
+    from benchmark.cli.overrides import one_job
+    from benchmark.deployment.exporting import export_model
+    from benchmark.progress import show_progress
+
+    settings = one_job(options.settings)
+    for key in {"method", "dataset"} - settings.keys():
+        raise GearbenchError(f"export needs {key}=. Name the one that the leaderboard gave you reason to trust.")
+    with show_progress():
+        card = export_model(out=options.out, **settings).card
+    data = card.dataset + (" (simulated data)" if card.simulated else "")
+    needs = ", and the shaft speed" if card.needs_speed else ""
+    print(f"Wrote {options.out}: {card.method}, fitted on all of {data}.\nLabels: {', '.join(card.labels)}.")
+    print(f"It takes {', '.join(card.channels[at] for at in card.used)} at {card.expected.sample_rate:g} Hz{needs}.")
+    if card.tuned:
+        print("Tuned:", ", ".join(f"{key}={value}" for key, value in card.tuned.items()))
+    return 0

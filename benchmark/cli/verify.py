@@ -1,0 +1,65 @@
+"""The `verify` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from benchmark.cli.arguments import parser_for
+from benchmark.errors import GearbenchError, unknown
+
+if TYPE_CHECKING:
+    from benchmark.results.tables import Row
+
+
+def main(arguments: list[str]) -> int:
+    parser = parser_for("verify")
+    parser.add_argument(
+        "folder", nargs="?", default="leaderboards", type=Path, metavar="DIR", help="default: leaderboards"
+    )
+    parser.add_argument("--rerun", metavar="ROW", help="also run this row's command again, and compare")
+    parser.add_argument("--page", default="", metavar="TEXT", help="rerun only on pages whose path holds this text")
+    parser.add_argument("--root", metavar="DIR", help="the dataset's folder, for the rerun")
+    parser.add_argument("--tolerance", default=1.0, type=float, metavar="POINTS", help="of accuracy (default: 1)")
+    options = parser.parse_args(arguments)
+
+    from benchmark.publishing.publish import differences
+
+    pages, problems = differences(options.folder)
+    if problems:
+        print(*problems, "These pages differ from their records. Restore them from git, or run publish.", sep="\n")
+        return 1
+    print(f"All {len(pages)} tables in {options.folder} match their records.")
+    if not options.rerun:
+        return 0
+    rows = [(page, row) for page in pages if options.page in page.path for row in page.table.ranked]
+    if not rows:
+        raise unknown("page", options.page, [page.path for page in pages])
+    if not any(row.name == options.rerun for _, row in rows):
+        raise unknown("row", options.rerun, [row.name for _, row in rows])
+    held = [_rerun(page.path, row, options.root, options.tolerance) for page, row in rows if row.name == options.rerun]
+    return int(not all(held))
+
+
+def _rerun(page: str, row: "Row", root: str | None, tolerance: float) -> bool:
+    import numpy as np
+
+    from benchmark.cli.overrides import expand, to_overrides
+    from benchmark.evaluation.runner import evaluate
+    from benchmark.progress import show_progress
+    from benchmark.publishing.pages import settings_of
+    from benchmark.results.tables import Row
+
+    if not (settings := settings_of(row)):
+        raise GearbenchError(f"{row.name} was run from Python, so there is no command to repeat. Ask its author.")
+    jobs = expand(to_overrides([*settings, "cache=false", *[f"dataset.root={root}"] * bool(root)]))
+    with show_progress():
+        again = Row([run for job in jobs for run in evaluate(**job).runs])
+    if again.record.table != row.record.table:
+        print(f"{page}: {row.name} cannot be compared, because the data or the folds here are not the published ones.")
+        return False
+    same = np.mean([a.predicted == b.predicted for a, b in zip(row.predictions, again.predictions, strict=True)])
+    holds = 100 * abs(again.accuracy - row.accuracy) <= tolerance
+    print(
+        f"{page}: {row.name} {'holds' if holds else 'DIFFERS'}. Published {row.accuracy:.1%}, "
+        f"now {again.accuracy:.1%}; {same:.1%} of the predictions are the same."
+    )
+    return holds

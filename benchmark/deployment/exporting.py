@@ -1,0 +1,107 @@
+"""Fits a method on all of a dataset, and saves it."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from benchmark.deployment.model import Card, Model, is_model, load_model
+from benchmark.deployment.novelty import Novelty
+from benchmark.errors import GearbenchError
+from benchmark.evaluation import environment, tuning
+from benchmark.evaluation.fitting import StageCache, fit_fold
+from benchmark.evaluation.folds import Fold
+from benchmark.evaluation.job import Windowing, plan
+from benchmark.methods.identity import describe
+from benchmark.methods.pipeline import Method, seeded, walk
+from benchmark.signals.dataset import Expected
+from benchmark.signals.windows import TACHO, Windows
+from benchmark.storage import user_path
+from benchmark.threads import fixed_threads
+
+_PROBES = 32  # windows on which the saved model is tried
+
+
+def export_model(method: Any, dataset: Any, out: Path | str, **settings: Any) -> Model:
+    """Takes the settings of `evaluate`. Tuning and early stopping hold out what the protocol does."""
+    out = user_path(out)
+    if out.exists() and not is_model(out):
+        raise GearbenchError(f"{out} exists and is not a model, so it is not replaced. Choose another file name.")
+    [job] = plan([{"method": method, "dataset": dataset} | settings])
+    if job.settings.shuffle_labels or job.settings.train_per_class or job.settings.snr_db is not None:
+        raise GearbenchError(
+            "export fits on all the data as it is. Leave out snr_db, train_per_class and shuffle_labels."
+        )
+    hardware = environment.hardware(job.settings.threads, 1, parallel=False)
+    windowing = Windowing()
+    with fixed_threads(hardware.threads):
+        record, task = job.prepare(windowing, hardware)
+        if task is None:
+            raise GearbenchError(record.reason)
+        everything = np.arange(len(task.windows))
+        fold = Fold(task, everything, everything[:: max(1, len(everything) // _PROBES)])
+        chosen, tuned = seeded(clone(job.method), job.settings.seed), {}
+        cache = StageCache([job.core_code, hardware.model_dump(), record.versions], job.settings.cache)
+        if job.space:
+            tuned = tuning.tune(chosen, job.space, fold, job.settings.tune, job.settings.seed, cache, None).params
+        fitted = fit_fold(tuning.with_params(chosen, tuned), fold, cache).method
+        probes, channels = fold.test_windows(), list(windowing.cut(job).windows.channels)
+        positions = tuple(range(len(channels)))
+        card = Card(
+            method=job.name,
+            dataset=job.dataset.name,
+            simulated=job.dataset.simulated,
+            labels=record.data.classes,
+            healthy=job.dataset.healthy,
+            window=job.window,
+            channels=channels,
+            expected=job.dataset.expected
+            or Expected(probes.sample_rate, tuple(channels), positions, len(channels), named=False),
+            used=[channels.index(name) for name in probes.channels],
+            tacho=job.dataset.tacho,
+            machine=job.dataset.machine,
+            needs_speed=_needs_speed(fitted, probes),
+            needs_pulses=_needs_pulses(fitted, probes),
+            tuned=describe(tuned),
+            versions=record.versions,
+            novelty=Novelty.fit(task.windows, task.catalogue.group),
+        )
+        trial = out.with_name(f".{out.name}.unchecked")
+        try:
+            Model(card, fitted).save(trial)
+            model = load_model(trial)
+            if not np.array_equal(_answers(model.method, probes), _answers(fitted, probes)):
+                raise GearbenchError(f"{job.name} answers otherwise after saving. Run `check` on its plugins.")
+            trial.replace(out)
+        finally:
+            trial.unlink(missing_ok=True)
+    return model
+
+
+def _answers(method: Method, windows: Windows) -> np.ndarray:
+    return method.predict_proba(windows).round(6) if hasattr(method, "predict_proba") else method.predict(windows)
+
+
+def _notices(method: Method, windows: Windows, changed: Windows) -> bool:
+    """Whether the change reaches the classifier's input or its answers. Few plugins declare all that they read."""
+    try:
+        if len(method) > 1 and isinstance(features := method[:-1].transform(windows), np.ndarray):
+            return not np.array_equal(features, method[:-1].transform(changed))
+        return not np.array_equal(_answers(method, windows), _answers(method, changed))
+    except Exception:
+        return True
+
+
+def _needs_speed(method: Method, windows: Windows) -> bool:
+    without = Windows(
+        windows.signals, windows.sample_rate, None, windows.mesh_orders, windows.fault_orders, windows.roles
+    )
+    declared = any("speed" in getattr(stage, "needs", ()) for _, stage in walk(method))
+    return windows.has_speed and (declared or _notices(method, windows, without))
+
+
+def _needs_pulses(method: Method, windows: Windows) -> bool:
+    silenced = windows.signals.copy()
+    silenced[:, windows.indices(TACHO)] = 0
+    return TACHO in windows.roles and _notices(method, windows, windows.replace(silenced))

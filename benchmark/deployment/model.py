@@ -1,0 +1,99 @@
+"""An exported model: a fitted method with all that it must know about its input, in one file."""
+
+import json
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from benchmark.deployment.novelty import Novelty
+from benchmark.errors import GearbenchError, explain
+from benchmark.methods import saving
+from benchmark.methods.pipeline import Method
+from benchmark.signals.dataset import Expected, Tacho
+from benchmark.signals.resampling import SAME_RATE
+from benchmark.signals.windows import Machine, Windows
+from benchmark.storage import atomic_write, user_path
+
+FORMAT = 1
+_CARD, _STATE = "model.json", "method.skops"
+_LARGEST_BYTES = 4e9
+
+
+class Card(BaseModel):
+    format: int = FORMAT
+    method: str
+    dataset: str
+    simulated: bool
+    labels: list[str]
+    healthy: str | None
+    window: int
+    channels: list[str]
+    expected: Expected  # of a file: all of the dataset's channels
+    used: list[int]  # those among them that the method was given
+    tacho: Tacho | None
+    machine: Machine
+    needs_speed: bool
+    needs_pulses: bool  # the tacho's own waveform, not just the speed
+    tuned: dict[str, Any]
+    versions: dict[str, str]
+    novelty: Novelty
+
+
+@dataclass(frozen=True)
+class Model:
+    card: Card
+    method: Method
+
+    def predict(self, windows: Windows) -> np.ndarray:
+        """For windows that are already as the card says. `predict_file` brings a file to that."""
+        card = self.card
+        rate = card.expected.sample_rate
+        if windows.shape[1:] != (len(card.used), card.window) or abs(windows.sample_rate / rate - 1) > SAME_RATE:
+            raise GearbenchError(
+                f"The model takes {[card.channels[at] for at in card.used]} x {card.window} samples at {rate:g} Hz, "
+                f"but was given {windows}. Pass those, or use predict_file."
+            )
+        return self.method.predict(self.windows(windows.signals, windows.speed_profile if windows.has_speed else None))
+
+    def windows(self, signals: np.ndarray, speed: np.ndarray | None) -> Windows:
+        """Signals of the used channels, with the machine and the roles that the method was fitted on."""
+        card = self.card
+        roles = ["tacho" if card.tacho and at == card.tacho.channel else "vibration" for at in card.used]
+        names = [card.channels[at] for at in card.used]
+        orders = card.machine.mesh_orders, card.machine.fault_orders
+        return Windows(signals, card.expected.sample_rate, speed, *orders, roles, names)
+
+    def save(self, path: Path) -> None:
+        state = saving.dumps(self.method)
+        with atomic_write(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(_CARD, self.card.model_dump_json())
+            archive.writestr(_STATE, state, zipfile.ZIP_STORED)
+
+
+def is_model(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return _CARD in archive.namelist()
+
+
+def load_model(path: Path | str) -> Model:
+    """Opens what `export` wrote. No code from the file runs."""
+    path = user_path(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _LARGEST_BYTES:
+                raise GearbenchError(f"It unpacks to over {_LARGEST_BYTES / 1e9:g} GB, which no export does.")
+            content = json.loads(archive.read(_CARD))
+            if content["format"] > FORMAT:
+                raise GearbenchError(f"It has format {content['format']}, from a newer Gearbench. Upgrade.")
+            return Model(Card.model_validate(content), saving.loads(archive.read(_STATE)))
+    except GearbenchError as error:
+        raise GearbenchError(f"{path} cannot be loaded. {error}") from None
+    except Exception as error:
+        cause = error.strerror if isinstance(error, OSError) else explain(error)[:200]
+        raise GearbenchError(f"{path} is not a whole model ({cause}). Check the path, or export it again.") from None

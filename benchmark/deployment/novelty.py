@@ -1,0 +1,61 @@
+"""Tells whether a window is like the training data, whichever method classifies it."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel
+from scipy import signal, stats
+
+from benchmark.methods.stages import map_blocks
+from benchmark.signals.windows import Windows
+
+_BANDS = 16
+_FOLDS = 10
+_FLOOR = 0.05  # added variance of each logarithm: no band's level is known to better than about 1 dB
+_MARGIN = 1.5
+
+
+def _profile(windows: Windows) -> np.ndarray:
+    """For each vibration channel, the logarithms of the power in equal bands and of the kurtosis."""
+
+    def of_block(block: Windows) -> np.ndarray:
+        signals = block.vibration.astype(np.float64)
+        power = signal.welch(signals, nperseg=min(256, signals.shape[2]))[1][:, :, 1:]
+        bands = np.stack([band.mean(axis=2) for band in np.array_split(power, _BANDS, axis=2)], axis=2)
+        bands += 1e-9 * bands.max(axis=2, keepdims=True)  # a band that a low-pass emptied holds only rounding
+        kurtosis = stats.moment(signals, 4, axis=2) / np.maximum(signals.var(axis=2) ** 2, 1e-200)
+        return np.log(np.maximum(np.dstack([bands, kurtosis]), 1e-60)).reshape(len(block), -1)
+
+    return np.concatenate(map_blocks(of_block, windows))
+
+
+class Novelty(BaseModel):
+    """The Mahalanobis distance of a window's profile from the training windows'."""
+
+    centre: list[float]
+    whitening: list[list[float]]
+    limit: float = 1.0
+
+    @classmethod
+    def fit(cls, windows: Windows, groups: np.ndarray) -> Self:
+        """The limit lies half as far again as 95% of the training recordings do when they are held out."""
+        profiles = _profile(windows)
+        fold = np.unique(groups, return_inverse=True)[1] % _FOLDS
+        distances = np.empty(len(profiles))
+        for held in np.unique(fold):
+            distances[fold == held] = cls._around(profiles[fold != held])._distances(profiles[fold == held])
+        typical = [np.median(distances[groups == group]) for group in np.unique(groups)]
+        return cls._around(profiles).model_copy(update={"limit": _MARGIN * float(np.percentile(typical, 95))})
+
+    @classmethod
+    def _around(cls, profiles: np.ndarray) -> Self:
+        covariance = np.cov(profiles, rowvar=False, bias=True) + _FLOOR * np.eye(profiles.shape[1])
+        whitening = np.linalg.inv(np.linalg.cholesky(covariance)).T
+        return cls(centre=profiles.mean(axis=0).tolist(), whitening=whitening.tolist())
+
+    def _distances(self, profiles: np.ndarray) -> np.ndarray:
+        return np.linalg.norm((profiles - self.centre) @ self.whitening, axis=1)
+
+    def scores(self, windows: Windows) -> np.ndarray:
+        """Above 1 for a window that is unlike the training data."""
+        return self._distances(_profile(windows)) / self.limit

@@ -1,0 +1,174 @@
+"""A model's answer for a recording, which is read and classified a block at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmark.deployment.model import Card, Model
+from benchmark.errors import GearbenchError, explain
+from benchmark.files.conforming import Conformed, Source, common_rate, pick
+from benchmark.files.contents import Channel, Contents, Lazy
+from benchmark.methods.declarations import OUTLIER
+from benchmark.signals.cutting import measured_speed
+from benchmark.signals.resampling import SAME_RATE
+from benchmark.storage import user_path
+
+_BLOCK_SAMPLES = 1 << 20  # of each channel
+
+
+@dataclass
+class Diagnosis:
+    file: str
+    label: str | None = None
+    #: The label's mean probability over the windows, or its share of them if the method gives no probabilities.
+    confidence: float | None = None
+    #: Whether most windows are unlike the training data. The label then means little.
+    unfamiliar: bool | None = None
+    shares: dict[str, float] = field(default_factory=dict)
+    windows: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Stated:
+    """What the user says of the files. A file's own rate and speed win over these, and a manifest's over both."""
+
+    sample_rate: float | None = None
+    rpm: float | None = None
+    channels: Sequence[str | int] | None = None
+
+
+def predict_file(
+    model: Model,
+    path: Path | str,
+    sample_rate: float | None = None,
+    rpm: float | None = None,
+    channels: Sequence[str | int] | None = None,
+) -> Diagnosis:
+    """Diagnoses one file, and raises GearbenchError if it cannot. `sample_rate` and `rpm` serve where it has none."""
+    diagnosis = diagnose(model, Source((user_path(path),)), None, Stated(sample_rate, rpm, channels))
+    if diagnosis.error:
+        raise GearbenchError(diagnosis.error)
+    return diagnosis
+
+
+def diagnose(model: Model, source: Source, speed_hz: float | None, stated: Stated) -> Diagnosis:
+    """Whatever goes wrong is the diagnosis's `error`, so that one bad file stops no other."""
+    diagnosis = Diagnosis(str(source))
+    try:
+        with source.open() as contents:
+            rpm = contents.rpm or stated.rpm
+            _diagnose(model, source, contents, speed_hz or (rpm and rpm / 60), stated, diagnosis)
+    except Exception as error:
+        diagnosis.error = explain(error) if str(source) in str(error) else f"{source}: {explain(error)}"
+    return diagnosis
+
+
+def _diagnose(
+    model: Model, source: Source, contents: Contents, speed_hz: float | None, stated: Stated, diagnosis: Diagnosis
+) -> None:
+    card, notes = model.card, diagnosis.notes
+    signals, has_tacho = _signals(card, source, contents, stated, notes)
+    rate, length = card.expected.sample_rate, card.window
+    starts = np.arange(signals.shape[1] // length) * length
+    if not len(starts):
+        raise GearbenchError(f"it is shorter than one window of {length / rate:.3g} s. Record for longer.")
+    answers, probabilities, novelty, problem = [], [], [], None
+    for block in np.split(starts, range(step := max(1, _BLOCK_SAMPLES // length), len(starts), step)):
+        stretch = np.array([signals[at, block[0] : block[-1] + length] for at in card.used], dtype=np.float32)
+        if not np.isfinite(stretch).all():
+            raise GearbenchError(
+                f"it holds NaN or infinity after {block[0] / rate:.4g} s. Mend it, or record it again."
+            )
+        speed = np.full((len(block), 1), speed_hz) if speed_hz else None
+        if card.tacho and has_tacho and (card.needs_speed or card.needs_pulses):
+            try:
+                speed = measured_speed(signals, rate, card.tacho, speed_hz, block, length)
+            except GearbenchError as error:
+                problem = str(error)
+        windows = model.windows(stretch.reshape(len(card.used), -1, length).swapaxes(0, 1), speed)
+        novelty += [np.inf] * len(block) if problem and card.needs_pulses else card.novelty.scores(windows).tolist()
+        if speed is None and card.needs_speed:
+            diagnosis.unfamiliar = bool(np.median(novelty) > 1)
+            raise GearbenchError(
+                problem or "the model needs the shaft speed. Pass --rpm, or a --manifest that gives it."
+            )
+        answers += model.method.predict(windows).tolist()
+        if hasattr(model.method, "predict_proba"):
+            probabilities += model.method.predict_proba(windows).tolist()
+    if problem:
+        notes.append(problem[0].upper() + problem[1:])
+    if card.tacho and card.needs_speed and (problem or not has_tacho):
+        notes.append("The stated speed was used, but the model was fitted on a tacho's.")
+    _conclude(card, np.array(answers), np.array(probabilities), np.array(novelty), diagnosis)
+
+
+def _conclude(
+    card: Card, answers: np.ndarray, probabilities: np.ndarray, novelty: np.ndarray, diagnosis: Diagnosis
+) -> None:
+    labels = [*card.labels, OUTLIER]
+    chosen = answers[:, None] == np.array(labels)
+    belief = np.c_[probabilities, chosen[:, -1]] if probabilities.size else chosen.astype(float)
+    shares, mean_belief = chosen.mean(axis=0), belief.mean(axis=0)
+    best = np.lexsort((mean_belief, shares))[-1]
+    diagnosis.label, diagnosis.confidence = labels[best], float(mean_belief[best])
+    diagnosis.shares = {
+        label: float(share) for label, share in zip(labels, shares, strict=True) if share or label != OUTLIER
+    }
+    diagnosis.unfamiliar = bool(np.median(novelty) > 1)
+    seconds = card.window / card.expected.sample_rate
+    diagnosis.windows = [
+        {
+            "start_seconds": round(at * seconds, 6),
+            "label": str(answer),
+            "confidence": float(own),
+            "unfamiliar": bool(score > 1),
+        }
+        for at, (answer, own, score) in enumerate(zip(answers, belief[chosen], novelty, strict=True))
+    ]
+
+
+def _signals(
+    card: Card, source: Source, contents: Contents, stated: Stated, notes: list[str]
+) -> tuple[Conformed, bool]:
+    """All of the dataset's channels, with silence for those that the file lacks and the method can do without."""
+    tacho = [card.tacho.channel] if card.tacho else []
+    essential = [at for at in card.used if at not in tacho or card.needs_pulses]
+    everything = list(range(len(card.channels)))
+    refusal = None
+    for wanted in (everything, sorted({*card.used, *tacho}), [at for at in everything if at not in tacho], essential):
+        if not set(essential) <= set(wanted) or (stated.channels and len(stated.channels) != len(wanted)):
+            continue
+        expected = card.expected
+        if stated.channels:
+            expected = replace(expected, channels=tuple(stated.channels), file_channels=0)
+        elif wanted != everything:
+            chosen = tuple(expected.channels[at] for at in wanted)
+            expected = replace(
+                expected, channels=chosen, positions=tuple(range(len(wanted))), file_channels=len(wanted)
+            )
+        try:
+            found = dict(zip(wanted, pick(source, contents.channels, expected), strict=True))
+            break
+        except GearbenchError as error:
+            refusal = refusal or error
+    else:
+        names = ", ".join(card.channels[at] for at in essential)
+        raise refusal or GearbenchError(f"--channels must name one channel for each of {names}, in that order.")
+
+    rate = common_rate(source, list(found.values())) or stated.sample_rate
+    if rate is None:
+        raise GearbenchError("it states no sample rate. Pass --sample-rate HZ, or a --manifest that gives it.")
+    if abs(rate / card.expected.sample_rate - 1) > SAME_RATE:
+        lacking = ", so it lacks the model's highest frequencies" if rate < card.expected.sample_rate else ""
+        notes.append(f"Resampled from {rate:g} Hz to {card.expected.sample_rate:g} Hz{lacking}.")
+    if contents.gaps:
+        notes.append(f"Its time column has {contents.gaps} gaps, which some windows span.")
+    length = min(channel.length for channel in found.values())
+    silence = Channel("", length, Lazy(lambda rows: np.zeros(rows.stop - rows.start)))
+    signals = Conformed(source, [found.get(at, silence) for at in everything], rate, card.expected)
+    return signals, bool(tacho) and tacho[0] in found

@@ -1,0 +1,75 @@
+"""The base of datasets that are a list of ordinary signal files."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from benchmark.errors import NotApplicable
+from benchmark.evaluation.protocols import partition
+from benchmark.evaluation.settings import Protocol
+from benchmark.files.collection import Collection, collect
+from benchmark.files.description import Description
+from benchmark.files.manifest import Entry
+from benchmark.signals.cutting import Catalogue
+from benchmark.signals.dataset import Dataset, Recording
+
+_LONGEST_DEFAULT_WINDOW, _SHORTEST_DEFAULT_WINDOW = 16384, 256
+
+
+class FileDataset(Dataset):
+    """Write `entries` and `description`. No file is opened until something is asked that only the files can tell."""
+
+    #: The first of these that the recordings support is the default, and otherwise `later_time`.
+    protocols: Sequence[str] = ("unseen_unit", "unseen_recording")
+
+    def entries(self) -> Sequence[Entry]:
+        raise NotImplementedError
+
+    def description(self) -> Description:
+        raise NotImplementedError
+
+    @cached_property
+    def _collection(self) -> Collection:
+        return collect(self.entries(), self.description())
+
+    def recordings(self) -> list[Recording]:
+        return self._collection.recordings
+
+    def prepare(self) -> None:
+        described, found = self.description(), self._collection
+        self.machine, self.channels, self.tacho = described.machine, found.channels, found.tacho
+        self.expected = found.expected
+        self.window = described.window or default_window(found.shortest)
+        self.healthy = {one.label.casefold(): one.label for one in found.recordings}.get(
+            (described.healthy or "").casefold()
+        )
+        self.default_protocol, refusals = self._strictest()
+        self.caveats = [*type(self).caveats, *found.caveats, *refusals]
+        if described.healthy and not self.healthy:
+            self.caveats.append(f"No recording has the healthy label, '{described.healthy}', so no alarms are counted.")
+
+    def _strictest(self) -> tuple[str, list[str]]:
+        recordings = self._collection.recordings
+        each = np.arange(len(recordings))
+        labels = np.array([one.label for one in recordings])
+        catalogue = Catalogue(
+            [one.name for one in recordings], [dict(one.metadata) for one in recordings], each, each, labels, 1
+        )
+        causes = []
+        for name in self.protocols:
+            try:
+                partition(name, catalogue, Protocol())
+                break
+            except NotApplicable as error:
+                causes.append(f"{name} ({str(error).split(': ', 1)[1].rsplit('. ', 1)[0]})")
+        else:
+            name = "later_time"
+        return name, [f"The default protocol is {name}, as the data does not support {' or '.join(causes)}."] * bool(
+            causes
+        )
+
+
+def default_window(shortest: int) -> int:
+    """A power of two, of which the shortest recording holds at least four."""
+    return int(np.clip(2 ** max(shortest.bit_length() - 3, 0), _SHORTEST_DEFAULT_WINDOW, _LONGEST_DEFAULT_WINDOW))

@@ -1,0 +1,190 @@
+"""Reads manifest.csv, also after a spreadsheet has saved it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from dateutil import parser as dates
+
+from benchmark.errors import GearbenchError
+from benchmark.files.conforming import Source
+
+_SPELLINGS = {
+    **dict.fromkeys(["filename", "file_name", "path"], "file"),
+    **dict.fromkeys(["samplerate", "sample_rate_hz", "sampling_rate", "fs"], "sample_rate"),
+    "speed_rpm": "rpm",
+}
+_QUANTITIES = ("sample_rate", "speed_hz", "rpm")
+_NUMBER = re.compile(r"([+-]?[\d.,]*\d(?:e[+-]?\d+)?)(k?hz|rpm|%)?")
+_EMPTY = ("", "n/a", "#n/a", "-")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One recording or part, with its row's cells. `speed` is in Hz."""
+
+    name: str
+    source: Source
+    cells: dict[str, Any]
+
+
+def column_key(header: str) -> str:
+    key = re.sub(r"\W+", "_", header.casefold()).strip("_")
+    return _SPELLINGS.get(key, key)
+
+
+def read_manifest(path: Path) -> list[Entry]:
+    """The rows that are not marked `skip`, with the files of one recording's channels joined."""
+    rows = {
+        line: row for line, row in _rows(path).items() if row.get("skip", "").casefold() in ("", "no", "false", "0")
+    }
+    for column in {column for row in rows.values() for column in row} - {"file"}:
+        own = {line: row[column] for line, row in rows.items() if column in row}
+        if column in _QUANTITIES:
+            values = [_quantity(text, f"{path}, line {line}: {column}") for line, text in own.items()]
+        else:
+            values = (
+                _dates(list(own.values())) if column == "date" else _categories(list(own.values()), column == "load")
+            )
+        for line, value in zip(own, values, strict=True):
+            rows[line][column] = value
+
+    parts: dict[Any, list[dict[str, Any]]] = {}
+    seen: Counter[Any] = Counter()
+    for line, row in rows.items():
+        if "file" not in row:
+            raise GearbenchError(f"{path}, line {line}: the file is missing. Name it, or delete the row.")
+        if "channel" in row and "recording" not in row:
+            raise GearbenchError(f"{path}, line {line}: a channel needs a recording, to say which files go together.")
+        if "speed" in row:
+            raise GearbenchError(f"{path}: the column 'speed' has no unit. Call it speed_hz or rpm.")
+        which = row.get("recording"), row.get("part"), row.get("channel")
+        seen[which] += 1
+        parts.setdefault((*which[:2], seen[which]) if "channel" in row else line, []).append(row)
+    return [_entry(path, sorted(files, key=lambda row: row.get("channel", ""))) for files in parts.values()]
+
+
+def _entry(manifest: Path, rows: list[dict[str, Any]]) -> Entry:
+    cells = {key: value for row in rows for key, value in row.items() if key not in ("file", "channel", "skip")}
+    for key in ("label", *_QUANTITIES):
+        if len({row[key] for row in rows if key in row}) > 1:
+            raise GearbenchError(f"{manifest}: the channels of {cells['recording']} differ in {key}. Make them agree.")
+    hz, rpm = cells.pop("speed_hz", None), cells.get("rpm")
+    if hz and rpm and abs(60 * hz / rpm - 1) > 0.02:
+        raise GearbenchError(f"{manifest}: {rows[0]['file']} has speed_hz {hz:g} but rpm {rpm:g}. Clear the wrong one.")
+    if hz or rpm:
+        cells["speed"] = hz or cells["rpm"] / 60
+    names = [row["file"].replace("\\", "/") for row in rows]
+    paths = tuple(_existing(manifest.parent, name) for name in names)
+    channels = tuple(row["channel"] for row in rows if "channel" in row)
+    source = Source(paths, channels, cells.pop("sample_rate", None), cells.pop("signal_unit", None))
+    outside = Path(names[0]).is_absolute() or names[0].startswith("..")  # a record names no user's folders
+    return Entry("/".join(Path(names[0]).parts[-2:]) if outside else names[0], source, cells)
+
+
+def _existing(folder: Path, name: str) -> Path:
+    """Windows ignores letter case, so a manifest from there may not match the files' own."""
+    if (folder / name).exists():
+        return folder / name
+    found = folder
+    for part in Path(name).parts:
+        alike = [one for one in found.iterdir() if one.name.casefold() == part.casefold()] if found.is_dir() else []
+        found = alike[0] if len(alike) == 1 else found / part
+    return found
+
+
+def _rows(path: Path) -> dict[int, dict[str, Any]]:
+    """The cells that are filled, by line and column."""
+    try:
+        text = path.read_text("utf-8-sig")
+    except FileNotFoundError:
+        raise GearbenchError(
+            f"{path} does not exist. Draft it with `python -m benchmark scan {path.parent}`."
+        ) from None
+    except UnicodeDecodeError:
+        raise GearbenchError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+    lines = text.splitlines(keepends=True)
+    headers = (
+        (number, separator, keys)
+        for number, line in enumerate(lines[:100])
+        for separator in sorted(",;\t|", key=line.count, reverse=True)
+        if "file" in (keys := [column_key(cell) for cell in next(csv.reader([line], delimiter=separator), [])])
+    )
+    # A title above the header may say "file" too, but alone.
+    number, separator, keys = max(headers, key=lambda found: sum(map(bool, found[2])) > 1, default=(0, "", []))
+    if not keys:
+        raise GearbenchError(f"{path} has no header with a column called 'file'. Add one, as in: file,label")
+    for key in keys:
+        if key and keys.count(key) > 1:
+            raise GearbenchError(f"{path} has the column '{key}' twice. Remove one.")
+    reader = csv.reader(io.StringIO("".join(lines[number + 1 :])), delimiter=separator, skipinitialspace=True)
+    rows = {}
+    for cells in reader:
+        line = number + 1 + reader.line_num
+        cells = [re.sub(r"^'(?=[=+@-])", "", cell.strip()) for cell in cells]  # scan's guard against formulas
+        if any(cells[len(keys) :]):
+            raise GearbenchError(f"{path}, line {line}: there are more cells than columns. Quote any '{separator}'.")
+        if row := {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell.casefold() not in _EMPTY}:
+            rows[line] = row
+    return rows
+
+
+def _number(text: str) -> float:
+    """Raises ValueError if it is none."""
+    match = _NUMBER.fullmatch(re.sub(r"[\s']", "", text.casefold()))
+    if match is None:
+        raise ValueError("is not a number")
+    digits = match[1]
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+        raise ValueError("may have a thousands separator or three decimals")
+    marks = re.findall("[.,]", digits)
+    if len(marks) > 1:  # the last mark is the decimal one, unless they are all alike
+        digits = digits.replace(marks[0], "")
+    return float(digits.replace(",", ".")) * (1000 if match[2] == "khz" else 1)
+
+
+def _quantity(text: str, where: str) -> float:
+    try:
+        # A shaft speed in Hz has no thousands, so 29.950 is not ambiguous.
+        value = _number(text + "0" if where.endswith("speed_hz") and re.fullmatch(r"\d+[.,]\d{3}", text) else text)
+    except ValueError as error:
+        raise GearbenchError(f"{where} '{text}' {error}. Write a plain number, such as 12800 or 29.95.") from None
+    if not 0 < value < float("inf"):
+        raise GearbenchError(f"{where} is {text}, and must be above zero. Mend it, or mark the row in a skip column.")
+    return value
+
+
+def _categories(texts: Sequence[str], may_be_numbers: bool) -> list[Any]:
+    """One spelling for values that differ only in letter case: the commonest."""
+    if may_be_numbers:
+        with suppress(ValueError):
+            return [_number(text) for text in texts]
+    spellings = {text.casefold(): text for text, _ in reversed(Counter(texts).most_common())}
+    return [spellings[text.casefold()] for text in texts]
+
+
+def _dates(texts: Sequence[str]) -> list[Any]:
+    """As ISO 8601. If day and month could be either way round, they stay as typed, and `later_date` says so."""
+    readings = []
+    for day_first in (False, True):
+        with suppress(ValueError, OverflowError):
+            readings.append([_date(text, day_first) for text in texts])
+    return readings[0] if readings and readings[0] == readings[-1] else list(texts)
+
+
+def _date(text: str, day_first: bool) -> str:
+    if re.fullmatch(r"\d{5}(\.\d+)?", text):  # a spreadsheet's count of days
+        return datetime.fromordinal(datetime(1899, 12, 30).toordinal() + int(float(text))).isoformat()
+    year_first = re.match(r"\d{4}", text)
+    parsed = dates.parse(text, dayfirst=day_first and not year_first, default=datetime(1900, 1, 1), ignoretz=True)
+    numbers = re.match(r"(\d{1,2})[./-]\d{1,2}[./-]", text)
+    if numbers and int(numbers[1]) != (parsed.day if day_first else parsed.month):  # dateutil swaps them silently
+        raise ValueError(text)
+    return parsed.isoformat()

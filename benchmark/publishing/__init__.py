@@ -1,0 +1,1 @@
+"""Published leaderboards: compact records, and the pages that are rebuilt from them."""

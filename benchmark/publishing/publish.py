@@ -1,0 +1,102 @@
+"""Merges results into a published folder, and checks such a folder against its records."""
+
+import difflib
+from collections.abc import Iterable
+from pathlib import Path
+
+from benchmark.errors import GearbenchError
+from benchmark.publishing.pages import documents
+from benchmark.publishing.records import Page, publishable, read_pages, record_files
+from benchmark.reports import captions
+from benchmark.reports.markdown import to_markdown, write_markdown
+from benchmark.reports.pictures import pictures_in
+from benchmark.results.record import Record, Run
+from benchmark.results.tables import build_tables
+from benchmark.storage import slug, write_text
+
+
+def publish(runs: Iterable[Run], folder: Path, dataset: str | None = None) -> list[str]:
+    """Returns the files that changed. Nothing is written if any table is refused."""
+    published = read_pages(folder)
+    pages = {page.table.record.table: page for page in published}
+    for table in build_tables(runs):
+        new = [
+            publishable(run)
+            for row in table.rows
+            if row.ok or row.record.status == "not_applicable"
+            for run in row.runs
+        ]
+        page = pages.get(table.record.table)
+        if page is None and table.ranked:
+            page = Page(slug(dataset or table.record.data.name), _page_name(table.record), table)
+            _refuse_a_clash(page, pages.values())
+        elif page is None:
+            continue
+        else:
+            new = _with_published(new, page)
+        pages[table.record.table] = Page(page.dataset, page.name, build_tables(new)[0])
+    if not pages:
+        raise GearbenchError("There is no finished run to publish. Run a method first, or check --results and --only.")
+    if not published and (folder / "README.md").exists():
+        raise GearbenchError(
+            f"{folder} has a README.md of its own, which publish would replace. Pass another --to DIR."
+        )
+
+    changed = []
+    for page in pages.values():
+        for name, text in record_files(page).items():
+            if _text_of(folder / name) != text:
+                write_text(folder / name, text)
+                changed.append(name)
+    for name, blocks in documents(read_pages(folder)).items():
+        path = folder / name
+        drawn = all((path.parent / "figures" / f"{picture.name}.png").is_file() for picture in pictures_in(blocks))
+        if _text_of(path) != to_markdown(blocks, "figures") or not drawn:
+            write_markdown(path, blocks)
+            changed.append(name)
+    return changed
+
+
+def _with_published(new: list[Run], page: Page) -> list[Run]:
+    """Of two copies of one run, the newer."""
+    runs = sorted([*new, *(run for row in page.table.rows for run in row.runs)], key=lambda run: run.record.updated)
+    return list({(run.record.method.model_dump_json(), run.record.seed): run for run in runs}.values())
+
+
+def _page_name(record: Record) -> str:
+    protocol = captions.protocol_title(record).replace("optimistic", "")
+    return slug(" ".join([protocol, str(record.variation.window), *captions.variation_title(record)]))
+
+
+def _refuse_a_clash(page: Page, others: Iterable[Page]) -> None:
+    for other in others:
+        if other.path == page.path:
+            mine, theirs = (one.table.record.data for one in (page, other))
+            what = "folds" if mine.fingerprint == theirs.fingerprint else "data"
+            raise GearbenchError(
+                f"{page.table.ranked[0].name} ran on other {what} than the rows of {other.path} ({mine.recordings} "
+                f"recordings here, {theirs.recordings} there), so they cannot be ranked together. Run it with that "
+                "page's settings, or give it pages of its own with --only and --as NAME."
+            )
+
+
+def differences(folder: Path) -> tuple[list[Page], list[str]]:
+    """The published pages, and each way in which one is not what its records give."""
+    pages = read_pages(folder)
+    if not pages:
+        raise GearbenchError(f"There are no published records in {folder}. Run publish first, or name the folder.")
+    expected = documents(pages)
+    found = {path.relative_to(folder).as_posix() for path in folder.glob("*/*.md")}
+    problems = [f"{folder / name} has no records behind it." for name in sorted(found - expected.keys())]
+    for name, blocks in expected.items():
+        rebuilt, written = to_markdown(blocks, "figures").splitlines(), _text_of(folder / name).splitlines()
+        if rebuilt != written:
+            lines = difflib.unified_diff(written, rebuilt, str(folder / name), "its records", n=0, lineterm="")
+            problems.append("\n".join(lines))
+        figures = [(folder / name).parent / "figures" / f"{picture.name}.png" for picture in pictures_in(blocks)]
+        problems += [f"{path} is missing." for path in figures if not path.is_file()]
+    return pages, problems
+
+
+def _text_of(path: Path) -> str:
+    return path.read_text("utf-8") if path.is_file() else ""

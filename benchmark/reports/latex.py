@@ -1,0 +1,95 @@
+"""Renders a report's tables for LaTeX with booktabs, and its citations for BibTeX."""
+
+import re
+from collections.abc import Sequence
+
+from benchmark.reports.document import Block, Grid, Heading, Paragraph
+from benchmark.results.tables import Table
+from benchmark.storage import slug
+
+_ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "|": r"\textbar{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "≈": r"$\approx$",
+    "±": r"$\pm$",
+    # After a row's end, these would be read as its options.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+}
+_LONGEST_UNWRAPPED = 18
+
+
+def escape(text: str) -> str:
+    return " ".join(text.split()).translate(str.maketrans(_ESCAPES))
+
+
+def to_latex(blocks: Sequence[Block]) -> str:
+    """One table environment for each grid. Paragraphs that follow a grid join its caption."""
+    tables: list[tuple[Grid, list[str]]] = []
+    heading = ""
+    for block in blocks:
+        if isinstance(block, Heading):
+            heading = block.text
+        elif isinstance(block, Grid):
+            tables.append((block, [f"{heading}.", block.caption]))
+        elif isinstance(block, Paragraph) and tables:
+            tables[-1][1].append(block.text)
+    return "% Needs \\usepackage{booktabs}\n" + "".join(_table(grid, " ".join(caption)) for grid, caption in tables)
+
+
+def _table(grid: Grid, caption: str) -> str:
+    kinds = ["r"] * len(grid.headers)
+    for column in range(grid.text_columns):
+        long = max(len(cells[column]) for cells in grid.rows) > _LONGEST_UNWRAPPED
+        kinds[column] = r"p{0.2\linewidth}" if long else "l"
+    headers = [r"\shortstack{" + r"\\".join(map(escape, header.split(" ", 1))) + "}" for header in grid.headers]
+    lines = []
+    for row, cells in enumerate(grid.rows):
+        shown = list(map(escape, cells))
+        if kinds[grid.text_columns - 1] != "l":
+            name = shown[grid.text_columns - 1].replace(r"\_", r"\_\allowbreak{}")
+            shown[grid.text_columns - 1] = r"{\raggedright " + name + r"\par}\vspace{-\baselineskip}\strut"
+        if row in grid.notes:
+            note = escape(f"{cells[grid.text_columns]}: {grid.notes[row]}")
+            spanned = len(kinds) - grid.text_columns
+            shown[grid.text_columns :] = [rf"\multicolumn{{{spanned}}}{{p{{0.65\linewidth}}}}{{{note}}}"]
+        lines.append(" & ".join(shown) + r" \\")
+    return "\n".join(
+        [
+            r"\begin{table*}[htbp]",
+            r"\centering\scriptsize\setlength{\tabcolsep}{2.5pt}",
+            rf"\caption{{{escape(caption)}}}",
+            rf"\begin{{tabular}}{{@{{}}{''.join(kinds)}@{{}}}}",
+            *(r"\toprule", " & ".join(headers) + r" \\", r"\midrule", *lines, r"\bottomrule"),
+            r"\end{tabular}",
+            "\\end{table*}\n",
+        ]
+    )
+
+
+def to_bibtex(tables: Sequence[Table]) -> str:
+    """An entry for each method and dataset that has a citation, under its name."""
+    records = [row.record for table in tables for row in table.ranked]
+    cited = {one.method.base: one.method.citation for one in records} | {
+        one.data.name: one.data.citation for one in records
+    }
+    entries = []
+    for name, fields in sorted(cited.items()):
+        lines = [f"  {slug(key)} = {{{_field(key, value)}}},\n" for key, value in fields.items()]
+        entries += [f"@{'article' if 'journal' in fields else 'misc'}{{{slug(name)},\n{''.join(lines)}}}\n"] * bool(
+            lines
+        )
+    return "\n".join(entries)
+
+
+def _field(key: str, value: str) -> str:
+    if key in ("doi", "url"):
+        return re.sub(r"[{}\\]", "", value)
+    # Braces keep a title's capitals, and an organisation's name in one piece.
+    whole = key == "title" or (value.startswith("{") and value.endswith("}"))
+    return f"{{{escape(value.strip('{}'))}}}" if whole else escape(value)

@@ -1,0 +1,55 @@
+"""What a table means for someone who must pick a method: its alarms, and a recommendation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmark.results import metrics, statistics
+from benchmark.results.tables import Row, Table
+
+#: Few recordings give a test little power, so this much more of the faults missed is worse whatever it says.
+_MISSED_MARGIN = 0.1
+
+
+@dataclass(frozen=True)
+class Alarms:
+    """One entry for each tested recording, averaged over seeds. A recording without a verdict counts against."""
+
+    healthy: np.ndarray
+    false_alarm: np.ndarray
+    missed: np.ndarray
+
+
+def alarms(row: Row) -> Alarms | None:
+    """None unless the dataset names its healthy label."""
+    data = row.record.data
+    if data.healthy not in data.classes:
+        return None
+    healthy = data.classes.index(data.healthy)
+    found = [metrics.verdicts(seed, len(data.classes)) for seed in row.predictions]
+    sound, verdicts = found[0][1] == healthy, np.array([verdict for _, _, verdict, _ in found])
+    return Alarms(sound, sound * np.mean(verdicts != healthy, 0), ~sound * np.isin(verdicts, [healthy, -1]).mean(0))
+
+
+def recommend(table: Table) -> tuple[Row, Row] | str:
+    """The fastest method that is not clearly worse than the best, with the best; or why the evidence is too thin."""
+    rows = [row for row in table.ranked if not row.record.method.control]
+    if not rows:
+        return "only controls have run"
+    best = rows[0]
+    if best.record.split.protocol in ("random_windows", "later_time"):
+        return "every test window comes from a recording that was trained on"
+    if best.interval is None:
+        return f"there are too few independent {best.record.split.independent}"
+    if best.interval[0] <= table.chance:
+        return "no method is clearly better than chance"
+    fine = statistics.p_against_first(np.array([row.right_by_cluster for row in rows])) >= statistics.ALPHA
+    fine &= [row.accuracy >= best.interval[0] for row in rows]
+    if found := [own for own in map(alarms, rows) if own]:
+        missed = np.array([own.missed for own in found])
+        extra = (missed.sum(axis=1) - missed[0].sum()) / max(np.sum(~found[0].healthy), 1)
+        fine &= (extra <= 0) | ((extra < _MISSED_MARGIN) & (statistics.p_against_first(missed) >= statistics.ALPHA))
+    timed_alike = [
+        row for row, ok in zip(rows, fine, strict=True) if ok and row.record.hardware == best.record.hardware
+    ]
+    return min(timed_alike, key=lambda row: row.timing("latency_ms") or np.inf), best

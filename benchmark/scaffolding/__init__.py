@@ -1,0 +1,1 @@
+"""Writes the package that `new-plugin` starts a contributor with."""

@@ -1,0 +1,49 @@
+"""Brings a signal to another sample rate, one stretch at a time."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+from scipy import signal
+
+#: Rates closer than this are one rate, written with other rounding.
+SAME_RATE = 1e-3
+#: The common low-pass, in shares of Nyquist. Recorders' own filters start near 0.8.
+_PASS, _STOP = 0.70, 0.78
+_DECIBELS = 150  # below float32's own rounding, so that nothing of the stop band is left to tell files apart
+
+
+@cache
+def _low_pass(passband: float, stopband: float) -> np.ndarray:
+    taps, beta = signal.kaiserord(_DECIBELS, stopband - passband)
+    return signal.firwin(taps | 1, (passband + stopband) / 2, window=("kaiser", beta))
+
+
+class Resampled:
+    """A signal at `target` Hz, for `[start:stop]`.
+
+    Resampling dulls the top of the band, which marks the files that needed it. `low_pass` removes that band, and is
+    meant for every file of a dataset. Samples that a filter would have to invent at either end are left off.
+    """
+
+    def __init__(self, read: Callable[[int, int], np.ndarray], length: int, rate: float, target: float, low_pass: bool):
+        same = abs(rate / target - 1) < SAME_RATE
+        ratio = Fraction(1) if same else Fraction(target / rate).limit_denominator(2000)
+        self._read, self._up, self._down = read, ratio.numerator, ratio.denominator
+        self._resampler = np.ones(1) if same else _low_pass(*(edge / max(self._up, self._down) for edge in (0.9, 1.1)))
+        self._filter = _low_pass(_PASS, _STOP) if low_pass else np.ones(1)
+        self._reach = 0 if same else len(self._resampler) // (2 * self._down) + 2
+        self.length = max(length * self._up // self._down - 2 * self._reach - len(self._filter) + 1, 0)
+
+    def __getitem__(self, rows: slice) -> np.ndarray:
+        start, stop, _ = rows.indices(self.length)
+        stop += len(self._filter) - 1
+        if self._reach:
+            periods = start // self._up  # a stretch must begin where the two rates' samples coincide
+            source = self._read(periods * self._down, (stop + 2 * self._reach) * self._down // self._up + 1)
+            resampled = signal.resample_poly(source, self._up, self._down, window=self._resampler)
+            samples = resampled[start - periods * self._up + self._reach :][: stop - start]
+        else:
+            samples = self._read(start, stop)
+        return signal.oaconvolve(samples, self._filter, "valid") if len(self._filter) > 1 else samples

@@ -1,0 +1,38 @@
+"""Selects recordings by their metadata."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from benchmark.checking import one_or_many
+from benchmark.errors import unknown
+
+
+def known_column(metadata: Sequence[Mapping[str, Any]], column: str, setting: str) -> str:
+    columns = {key.casefold(): key for values in metadata for key in values}
+    if column.casefold() not in columns:
+        raise unknown(f"metadata column in {setting}:", column, columns.values())
+    return columns[column.casefold()]
+
+
+def selected(metadata: Sequence[Mapping[str, Any]], selector: Mapping[str, Any], setting: str) -> np.ndarray:
+    """Which recordings have, in each column of `selector`, its value or one of its values."""
+    chosen = np.ones(len(metadata), dtype=bool)
+    for typed, wanted in selector.items():
+        column = known_column(metadata, typed, setting)
+        values = [_comparable(own.get(column)) for own in metadata]
+        for value in one_or_many(wanted):
+            if _comparable(value) not in values:
+                raise unknown(f"{column} in {setting}:", value, (str(own[column]) for own in metadata if column in own))
+        allowed = set(map(_comparable, one_or_many(wanted)))
+        chosen &= [value in allowed for value in values]
+    return chosen
+
+
+def _comparable(value: Any) -> Any:
+    with suppress(ValueError, TypeError):
+        if "_" not in str(value):
+            return round(float(value), 4)
+    return str(value).casefold().removesuffix("t00:00:00")

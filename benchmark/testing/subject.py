@@ -1,0 +1,92 @@
+"""A stage under test, with small seeded signals to try it on."""
+
+import copy
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from benchmark.methods.pipeline import fit_stage, seeded, walk
+from benchmark.signals.windows import Windows
+
+_COUNT, _LENGTH, _RATE = 48, 1024, 8000.0
+_EPOCHS = 2
+
+
+class CheckFailed(AssertionError):
+    """Says what is wrong."""
+
+
+def sample_windows(seed: int, count: int = _COUNT) -> Windows:
+    """Two vibration channels and a tacho. The class is each window's position modulo 3."""
+    random = np.random.default_rng(seed)
+    speed = random.uniform(20, 40, (count, 1)) + np.linspace(0, 0.1, _LENGTH)
+    turns = np.cumsum(speed, axis=1) / _RATE
+    tones = np.sin(2 * np.pi * turns * 20 * (1 + np.arange(count)[:, None] % 3))
+    vibration = tones[:, None] + random.normal(0, random.uniform(0.3, 1, (count, 1, 1)), (count, 2, _LENGTH))
+    signals = np.concatenate([vibration, (turns % 1 < 0.1)[:, None]], axis=1)
+    return Windows(signals, _RATE, speed, [20.0], {"inner": 5.4, "outer": 3.6}, ["vibration", "vibration", "tacho"])
+
+
+@dataclass
+class Subject:
+    kind: str  # preprocessing, features, reducers or classifiers
+    stage: Any
+    takes_windows: bool
+    local: dict[str, type] = field(default_factory=dict)
+
+    def as_input(self, windows: Windows) -> Any:
+        if self.takes_windows:
+            return windows
+        return np.abs(np.fft.rfft(windows.vibration[:, 0]))[:, :512].reshape(len(windows), 16, -1).mean(axis=2) / 30
+
+    def training(self) -> tuple[Any, np.ndarray]:
+        return self.as_input(sample_windows(0)), np.array(["healthy", "worn", "broken"])[np.arange(_COUNT) % 3]
+
+    def new(self) -> Any:
+        return self.as_input(sample_windows(1, 9))
+
+    def unfitted(self) -> Any:
+        """A seeded copy. Networks train for two epochs, since no check asks for accuracy."""
+        stage = seeded(copy.deepcopy(self.stage), 0)
+        for _, part in walk(stage):
+            if "max_epochs" in part.get_params():
+                part.set_params(max_epochs=_EPOCHS)
+        return stage
+
+    def fit(self, stage: Any = None) -> Any:
+        return fit_stage(self.unfitted() if stage is None else stage, *self.training())
+
+    @cached_property
+    def fitted(self) -> Any:
+        return self.fit()
+
+    def cloned(self) -> Any:
+        return clone(self.unfitted())
+
+    def answers(self, stage: Any, data: Any) -> list[np.ndarray]:
+        """Everything that the stage says about `data`, each with one row a window."""
+        if self.kind == "classifiers":
+            return [
+                np.asarray(getattr(stage, how)(data)) for how in ("predict", "predict_proba") if hasattr(stage, how)
+            ]
+        return arrays_of(stage.transform(data))
+
+
+def arrays_of(data: Any) -> list[np.ndarray]:
+    speed = data.speed if isinstance(data, Windows) else None
+    return [np.array(data), *([] if speed is None else [np.array(speed)])]
+
+
+def require_same(first: list[np.ndarray], second: list[np.ndarray], problem: str, tolerance: float = 0.0) -> None:
+    for one, other in zip(first, second, strict=True):
+        if one.shape != other.shape:
+            raise CheckFailed(f"{problem} (shapes {one.shape} and {other.shape})")
+        if one.dtype.kind == "f":
+            same = np.isclose(one, other, tolerance, tolerance * np.abs(one).max(axis=0), equal_nan=True)
+        else:
+            same = one == other
+        if not same.all():
+            raise CheckFailed(f"{problem} ({np.sum(~same)} of {same.size} values differ)")

@@ -1,0 +1,88 @@
+"""Finds what a name stands for, and pairs it with its checks."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from benchmark.errors import NotInstalled, explain, unknown
+from benchmark.evaluation.datasets import open_dataset
+from benchmark.methods import catalog, registry
+from benchmark.methods.building import create, input_of, load_method
+from benchmark.methods.pipeline import walk
+from benchmark.methods.stages import Feature, Preprocessor
+from benchmark.signals.dataset import Dataset
+from benchmark.testing.dataset_checks import DATASET_CHECKS
+from benchmark.testing.stage_checks import STAGE_CHECKS
+from benchmark.testing.subject import CheckFailed, Subject
+from benchmark.threads import fixed_threads, thread_count
+
+
+@dataclass(frozen=True)
+class Check:
+    """Call it. It raises CheckFailed with the cause and the remedy, or NotInstalled."""
+
+    plugin: str
+    function: Callable[[Any], None]
+    subject: Callable[[], Any]
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    def __call__(self) -> None:
+        try:
+            with fixed_threads(thread_count()):
+                self.function(self.subject())
+        except NotInstalled:
+            raise
+        except Exception as error:
+            cause = str(error) if isinstance(error, CheckFailed) else explain(error)
+            remedy = " ".join((self.function.__doc__ or "").split())
+            raise CheckFailed(f"{cause.rstrip('.')}. To mend it: {remedy}") from error
+
+    def __str__(self) -> str:
+        return f"{self.plugin}-{self.name}"
+
+
+def plugin_checks(plugin: str | type, kind: str | None = None, params: Mapping[str, Any] | None = None) -> list[Check]:
+    """The checks of all that a name stands for: an installed plugin, a method, `file.py:Class`, or a class itself.
+
+    `kind` is needed only for a class that derives from none of the base classes. `params` go to its constructor.
+    """
+    checks = []
+    label = next(catalog.slot_entries(plugin))[0] if isinstance(plugin, str) else plugin.__name__
+    for found in [registry.SLOTS.get(kind, kind)] if kind else _kinds_of(plugin):
+        subject = cache(partial(_subject, found, plugin, dict(params or {})))
+        functions: Any = DATASET_CHECKS if found == "datasets" else STAGE_CHECKS
+        checks += [Check(f"{found}/{label}", function, subject) for function in functions]
+    return checks
+
+
+def _kinds_of(plugin: str | type) -> list[str]:
+    if isinstance(plugin, str):
+        kinds = [kind for kind in registry.KINDS if plugin in registry.installed(kind)]
+        if plugin in catalog.method_names() or plugin.lower().endswith(catalog.YAML_SUFFIXES):
+            kinds.append("methods")
+        if kinds:
+            return kinds
+        if "." not in plugin:
+            names = [name for kind in registry.KINDS for name in registry.installed(kind)]
+            raise unknown("plugin or method", plugin, [*names, *catalog.method_names()])
+        plugin = registry.load("features", plugin)
+    bases: dict[type, str] = {Dataset: "datasets", Preprocessor: "preprocessing", Feature: "features"}
+    other = "classifiers" if hasattr(plugin, "predict") else "reducers"
+    return [next((kind for base, kind in bases.items() if issubclass(plugin, base)), other)]
+
+
+def _subject(kind: str, plugin: Any, params: dict[str, Any]) -> Any:
+    if kind == "datasets":
+        dataset = open_dataset({"name": plugin} | params if isinstance(plugin, str) else plugin(**params))
+        dataset.prepare()
+        return dataset
+    if kind == "methods":
+        stage, kind = load_method(plugin), "classifiers"
+    else:
+        stage = create(kind, plugin, **params)
+    takes_windows = kind in ("preprocessing", "features") or (kind == "classifiers" and input_of(stage) == "windows")
+    return Subject(kind, stage, takes_windows, {f"local/{name}": type(part) for name, part in walk(stage)})

@@ -1,0 +1,42 @@
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from benchmark import Description, Entry, FileDataset, GearbenchError, known_column, read_manifest, selected
+
+
+@dataclass
+class Folder(FileDataset):
+    """Your own recordings, listed in manifest.csv and described in dataset.yaml. `scan` drafts both."""
+
+    root: str | None = None
+    label: str = "label"
+    filter: dict[str, Any] = field(default_factory=dict)
+
+    title = "Recordings from a folder"
+
+    def description(self) -> Description:
+        return Description.of(self.folder)
+
+    def entries(self) -> list[Entry]:
+        manifest = self.folder / "manifest.csv"
+        entries = read_manifest(manifest)
+        if not entries:
+            raise GearbenchError(f"{manifest} lists no file that is not skipped. Add rows, or clear their skip cells.")
+        cells = [entry.cells for entry in entries]
+        column = known_column(cells, self.label, f"{manifest}, for the label")
+        keep = selected(
+            [own | {"speed_hz": own["speed"]} if "speed" in own else own for own in cells],
+            self.filter,
+            "dataset.filter",
+        )
+        if not keep.any():
+            raise GearbenchError(f"No row of {manifest} passes all of dataset.filter. Loosen it.")
+        labelled = []
+        for entry in (entry for entry, kept in zip(entries, keep, strict=True) if kept):
+            if column not in entry.cells:
+                raise GearbenchError(f"{manifest}: {entry.name} has no {column}. Fill it in, or mark the row as skip.")
+            label = entry.cells[column]
+            labelled.append(
+                replace(entry, cells=entry.cells | {"label": f"{label:g}" if isinstance(label, float) else label})
+            )
+        return labelled

@@ -1,0 +1,146 @@
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.io import savemat
+
+from benchmark import GearbenchError
+from benchmark.files.reading import open_signals
+from recorded import FORMATS, RATE, machine, write
+
+SIGNALS = machine("worn", 0, seconds=0.05)
+
+
+def read(path):
+    with open_signals(Path(path)) as contents:
+        return contents, np.array([channel.read(0, channel.length) for channel in contents.channels]).T
+
+
+def text(content, name="file.csv"):
+    Path(name).write_text(content, "utf-8", newline="")
+    return name
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_every_format_gives_the_same_signals(kind):
+    contents, signals = read(write(f"file.{kind}", SIGNALS))
+    np.testing.assert_allclose(signals, SIGNALS, atol=1e-9)
+    assert contents.sample_rate == (None if kind == "npy" else pytest.approx(RATE))
+    assert [one.name for one in contents.channels] == (
+        ["ch0", "ch1"] if kind in ("npy", "wav", "flac") else ["de", "fe"]
+    )
+    assert [path.name for path in Path().iterdir()] == [f"file.{kind}"]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("damage", [b"", b"\x00\xff garbage " * 40])
+def test_an_empty_or_mislabelled_file_is_named(kind, damage):
+    Path(f"file.{kind}").write_bytes(damage)
+    with pytest.raises(GearbenchError, match=f"file.{kind} cannot be"):
+        read(f"file.{kind}")
+
+
+def rows(form, decimal="."):
+    return "".join(form.format(t=at / RATE, ms=at / 8, i=at, a=a, b=b) for at, (a, b) in enumerate(SIGNALS)).replace(
+        ".", decimal
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "rate"),
+    [
+        ("time,a,b\n" + rows("{t},{a},{b}\n"), RATE),
+        ("\ufeffZeit [ms];a;b\r\n" + rows("{ms};{a};{b}\r\n", ","), RATE),
+        ('"t","a","b"\n' + rows('"{t}","{a}","{b}"\n', ","), RATE),
+        ("Test 7, run 2\n\n,,\nTIME,a,b\ns,g,g\n" + rows("{t}, {a}, {b}\n\n") + ",,\n", RATE),
+        (rows("  {t:.6f}   {a}  {b}\n"), RATE),
+        (rows("{t}\t{a}\t{b}\t\n", ","), RATE),
+        ("# Time (ms) a (g) b (g)\n" + rows("{ms} {a} {b}\n"), RATE),
+        ("Sampling frequency (kHz);8\nChannels;2\na;b\n" + rows("{a};{b}\n"), RATE),
+        ("Sample rate: 8,000 Hz\n" + rows("{a},{b}\n"), RATE),
+        ("when,a,b,state\n" + rows("2024-01-31 10:00:{t:09.6f},{a},{b},ok\n"), RATE),
+        (",a,b\n" + rows("{i},{a},{b}\n"), None),
+        (",0,1\n" + rows("{i},{a},{b}\n"), None),
+        ("a,b,sample\n" + rows("{a},{b},{i}\n"), None),
+        ("time,a,b\n" + rows("{ms},{a},{b}\n"), None),  # 8 Hz or 8 kHz
+        (rows("{i},{t},{a},{b}\n"), RATE),
+        (rows("8;8;0;{ms}e3;{a};{b}\n"), RATE),
+    ],
+    ids=range(16),
+)
+def test_text_as_people_save_it(content, rate):
+    contents, signals = read(text(content))
+    np.testing.assert_allclose(signals, SIGNALS, atol=1e-12)
+    assert (contents.sample_rate, contents.gaps) == (rate, 0)
+
+
+@pytest.mark.parametrize("header", ["", "a\n", "Rig 4, run 2\na\n"])
+def test_one_column_with_a_decimal_comma(header):
+    np.testing.assert_allclose(
+        read(text(header + rows("{a:.15f}\n", ",").replace("0,000000000000000", "0")))[1], SIGNALS[:, :1]
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("1,5\n2,25\n0,5\n", "two whole numbers or one with a decimal comma"),
+        ("time\n" + rows("{t}\n"), "only a time or index column"),
+        ("Sample rate: 9000\ntime,a\n" + rows("{t},{a}\n"), "states 9000 Hz, but its column time gives 8000"),
+        ("a,b\n" + rows("{a},{b}\n") * 2 + "Total,3\n", "'Total', 801 rows into its table"),
+        ("a;b\n" + "1.234,5;2,5\n" * 9, "thousands separators"),
+    ],
+    ids=range(5),
+)
+def test_what_is_ambiguous_is_refused(content, message):
+    with pytest.raises(GearbenchError, match=message):
+        read(text(content))
+
+
+def test_a_jump_in_time_is_a_gap_and_a_pulse_train_is_no_clock():
+    time = np.arange(4000) / RATE + (np.arange(4000) > 1000) * 0.01
+    contents, _ = read(text("time,T\n" + "".join(f"{t},{int(at % 500 < 5)}\n" for at, t in enumerate(time))))
+    assert (contents.gaps, contents.sample_rate, contents.channels[0].name) == (1, RATE, "T")
+
+
+def test_mat_structs_matrices_and_time_vectors():
+    savemat(
+        "file.mat", {"rig": {"t": np.arange(400) / RATE, "data": SIGNALS.T, "gains": [1, 2]}, "X1RPM": np.uint16(1797)}
+    )
+    contents, signals = read("file.mat")
+    np.testing.assert_array_equal(signals, SIGNALS)
+    assert (contents.rpm, contents.sample_rate) == (1797, RATE)
+
+
+def test_a_zip_of_several_files_and_a_pickled_array_are_refused():
+    with zipfile.ZipFile("two.zip", "w") as archive:
+        archive.writestr("a.csv", "1\n")
+        archive.writestr("b.csv", "1\n")
+    np.save("objects.npy", np.array([{}]))
+    for name, message in [("two.zip", "holds 2 files"), ("objects.npy", "Python objects")]:
+        with pytest.raises(GearbenchError, match=message):
+            read(name)
+
+
+def test_real_files_read_as_expected(cli, real_data):
+    folder = real_data("formats")
+    for expected in json.loads((folder / "expected.json").read_text()):
+        done = cli("inspect", folder / expected["file"], "--json")
+        if "psd" in expected["file"]:
+            assert (done.status, "spectrum" in done.err) == (2, True)
+            continue
+        found = json.loads(done.out)
+        assert found["sample_rate"] == pytest.approx(expected["fs_hz"], rel=1e-6), expected["file"]
+        for ours, theirs in zip(found["channels"], expected["channels"], strict=True):
+            assert (ours["length"], ours["first"]) == (theirs["length"], pytest.approx(theirs["first"]))
+            if expected["file"].split("_")[0] not in ("csv", "wav"):  # those files state no names or units
+                assert (ours["name"], ours["unit"]) == (theirs["name"], theirs["unit"])
+
+
+def test_inspect_spots_a_tacho_and_plots(cli):
+    write("file.csv", np.c_[machine("worn", 0)[:, 0], np.arange(8000) % 200 < 20])
+    done = cli("inspect", "file.csv", "--plot", "look.png")
+    assert "pulses" in done.out and "8000" in done.out
+    assert Path("look.png").read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,139 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.io import savemat
+from scipy.signal import resample_poly
+
+from benchmark import GearbenchError, evaluate
+from benchmark.evaluation.datasets import open_dataset
+from benchmark.signals.cutting import cut
+from recorded import RATE, machine, write, write_folder
+
+
+def opened(**options):
+    dataset = open_dataset({"name": "folder", "root": "data"} | options)
+    dataset.prepare()
+    return dataset, cut(dataset, dataset.window, None)
+
+
+def manifest(*lines):
+    Path("data/manifest.csv").write_text("\n".join(lines))
+
+
+def test_a_folder_runs_and_says_which_protocol_it_took():
+    record = evaluate("lda_ensemble", write_folder("data")).record
+    assert (record.split.protocol, record.data.healthy, record.data.channels) == (
+        "unseen_recording",
+        "normal",
+        ["de", "fe"],
+    )
+    assert "does not support unseen_unit (not every recording has a 'unit')" in record.data.caveats[0]
+    assert (
+        "too short for one turn of the shaft at 30 Hz"
+        in evaluate("chance", write_folder("data"), window=128).record.data.caveats[1]
+    )
+    assert evaluate("chance", write_folder("few", each=1)).record.split.protocol == "later_time"
+
+
+def test_a_filter_and_another_label_column():
+    write_folder("data")
+    _, result = opened(filter={"label": "WORN", "load": [1, 3]}, label="Load")
+    assert (result.catalogue.names, set(result.catalogue.labels)) == (["worn/run3.csv", "worn/run7.csv"], {"1", "3"})
+
+
+def test_a_class_in_one_unit_only_is_said():
+    write_folder("data")
+    manifest(
+        "file,label,unit",
+        "normal/run0.csv,normal,A",
+        "normal/run2.csv,normal,B",
+        "worn/run1.csv,worn,A",
+        "worn/run3.csv,worn,A",
+    )
+    record = evaluate("chance", {"name": "folder", "root": "data"}).record
+    assert record.split.protocol == "unseen_recording"
+    assert record.data.caveats[-1].endswith("in one unit only, which a method may recognise instead: worn.")
+
+
+@pytest.mark.parametrize("method", ["spectrum_lda", "micm_slr_knn"])
+def test_mixed_rates_leave_no_mark_that_gives_the_label_away(method):
+    """White noise of one density, with the label set by the rate. Plain resampling is the control."""
+    for folder in ("data", "plain"):
+        Path(folder).mkdir()
+        lines = ["file,label,sample_rate"]
+        for number, factor in enumerate([1, 4] * 8):
+            noise = np.random.default_rng(number).normal(0, factor**0.5, 34000 * factor)
+            np.save(f"{folder}/{number}.npy", noise if folder == "data" else resample_poly(noise, 1, factor))
+            lines.append(f"{number}.npy,x{factor},{12000 * (factor if folder == 'data' else 1)}")
+        Path(folder, "manifest.csv").write_text("\n".join(lines))
+    ours, plain = (evaluate(method, {"name": "folder", "root": root}, window=2048) for root in ("data", "plain"))
+    assert ours.record.data.sample_rate == 12000
+    assert ours.accuracy < 0.62
+    assert plain.accuracy > 0.9 or method != "spectrum_lda"
+
+
+def test_a_lone_signal_is_matched_whatever_its_name():
+    Path("data").mkdir()
+    for number in range(2):
+        savemat(f"data/{number}.mat", {f"X{number}_acc": machine("worn", number)[:, 0], "fs": RATE})
+    manifest("file,label", "0.mat,a", "1.MAT,b")
+    assert opened()[1].windows.shape == (14, 1, 1024)
+
+
+def test_a_recording_may_be_one_file_a_channel_with_a_tacho():
+    lines = ["file,label,recording,channel"]
+    for number in range(2):
+        signals = {"x": machine("worn", number)[:, 0], "key": 0.5 * (np.arange(8000) % 100 < 10)}
+        for name in sorted(signals, reverse=bool(number)):
+            write(f"data/{number}{name}.wav", signals[name][:, None], names=[name])
+            lines.append(f"{number}{name}.wav,c{number},r{number},{name}")
+    manifest(*lines)
+    Path("data/dataset.yaml").write_text("tacho: {channel: key, pulses_per_rev: 2}")
+    windows = opened()[1].windows
+    assert (windows.channels, windows.roles) == (("x", "key"), ("vibration", "tacho"))
+    np.testing.assert_allclose(windows.mean_speed, 40, rtol=1e-4)
+
+
+def test_units_are_converted_or_refused_and_columns_go_by_name():
+    write_folder("data")
+    expected = opened()[1].windows.signals
+    write("data/worn/run1.csv", machine("worn", 1)[:, ::-1] * 9.80665, names=["FE", "de"], unit="m/s²")
+    np.testing.assert_allclose(opened()[1].windows.signals, expected, atol=1e-7)
+    write("data/worn/run1.csv", machine("worn", 1), unit="mV")
+    with pytest.raises(GearbenchError, match=r"run1\.csv: de is in mV, which cannot be converted to g"):
+        opened()
+    write("data/worn/run1.csv", machine("worn", 1), names=["de", "ba"])
+    with pytest.raises(GearbenchError, match=r"run1\.csv has the channels de, ba, but de, fe are needed"):
+        opened()
+
+
+def test_parts_and_duplicates_never_straddle_a_split():
+    write_folder("data")
+    write("data/copy.wav", machine("normal", 0)[:5000])
+    rows = [
+        f"{label}/run{at}.csv,{label},{'first' if at in (0, 2) else at}"
+        for at, label in enumerate(["normal", "worn"] * 4)
+    ]
+    manifest("file,label,recording", "copy.wav,normal,other", *rows)
+    row = evaluate("chance", {"name": "folder", "root": "data"})
+    [predictions] = row.predictions
+    fold_of = dict(zip(predictions.recordings[predictions.recording], predictions.fold, strict=True))
+    assert fold_of["normal/run0.csv"] == fold_of["normal/run2.csv"] != fold_of["normal/run4.csv"]
+    assert "copy.wav" not in fold_of and "Left out as duplicates: copy.wav." in row.record.data.caveats
+    manifest("file,label,recording", "copy.wav,worn,other", *rows)
+    with pytest.raises(GearbenchError, match="with another label"):
+        opened()
+
+
+def test_a_missing_manifest_rate_or_file_says_what_to_do():
+    with pytest.raises(GearbenchError, match="benchmark scan data"):
+        opened()
+    write_folder("data", "npy")
+    manifest("file,label", "normal/run0.npy,normal", "worn/run1.npy,worn")
+    with pytest.raises(GearbenchError, match=r"run0\.npy states no sample rate"):
+        opened()
+    shutil.rmtree("data/worn")
+    with pytest.raises(GearbenchError, match=r"run1\.npy: No such file"):
+        opened()

@@ -1,0 +1,148 @@
+import threading
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+
+from benchmark import Range
+from benchmark.errors import NotInstalled
+from benchmark.methods import catalog, registry
+from benchmark.testing import CheckFailed, plugin_checks
+from benchmark.testing.dataset_checks import DATASET_CHECKS
+from benchmark.testing.stage_checks import STAGE_CHECKS
+from toys import Bands, Toy
+
+BUILT_IN = [(kind, name) for kind in registry.KINDS[1:] for name in registry.installed(kind)]
+BUILT_IN += [("methods", name) for name in catalog.method_names()]
+
+
+@pytest.mark.parametrize(("kind", "name"), BUILT_IN)
+def test_every_built_in_passes(kind, name):
+    for check in plugin_checks(name, kind):
+        try:
+            check()
+        except NotInstalled as error:
+            pytest.skip(str(error))
+
+
+@pytest.mark.parametrize("name", ["simulated", "phm2009"])
+def test_built_in_datasets_pass(name, real_data):
+    if name != "simulated":
+        real_data(name)
+    for check in plugin_checks(name, params={"speeds": [40, 50]}):
+        check()
+
+
+class WrongShape(Bands):
+    def transform(self, windows):
+        return super().transform(windows)[:, 0]
+
+
+class ChangesItsParameter(Bands):
+    def fit(self, windows, y=None):
+        self.power = 2.0
+        return self
+
+
+class HoldsALock(Bands):
+    def fit(self, windows, y=None):
+        self.lock_ = threading.Lock()
+        return self
+
+
+class Unseeded(Bands):
+    def fit(self, windows, y=None):
+        self.gain_ = np.random.default_rng().random()
+        return self
+
+    def transform(self, windows):
+        return self.gain_ * super().transform(windows)
+
+
+class NormalisesOverTheBatch(Bands):
+    def transform(self, windows):
+        return super().transform(windows) - super().transform(windows).mean(axis=0)
+
+
+class WritesIntoItsInput(Bands):
+    def compute(self, windows):
+        windows.signals[:, :, 0] = 0
+        return super().compute(windows)
+
+
+class DividesByZero(Bands):
+    def compute(self, windows):
+        return {"ratio": windows.vibration.max(axis=2) / windows.vibration.std(axis=2)}
+
+
+class NamesNoParameter(Bands):
+    search_space = {"powr": Range(1, 2)}
+
+
+@dataclass
+class UnusableEnd(Bands):
+    step: int = 1
+    search_space = {"step": Range(0, 4)}
+
+    def compute(self, windows):
+        return {"mean": windows.vibration[:, :, :: self.step].mean(axis=2)}
+
+
+class SameNames(Toy):
+    def recordings(self):
+        return [replace(one, name="same") for one in super().recordings()]
+
+
+class NeverTheSame(Toy):
+    def _signals(self, number, label):
+        return np.random.default_rng().normal(size=(2, 2048))
+
+
+class TooStrict(Toy):
+    default_protocol = "unseen_unit"
+
+    def __init__(self):
+        super().__init__(units=1)
+
+
+BROKEN = {
+    WrongShape: "output",
+    ChangesItsParameter: "cloning",
+    HoldsALock: "saving_and_loading",
+    Unseeded: "repeatability",
+    NormalisesOverTheBatch: "alone_as_in_a_batch",
+    WritesIntoItsInput: "unchanged_input",
+    DividesByZero: "finite_output",
+    NamesNoParameter: "search_space",
+    UnusableEnd: "search_space",
+    SameNames: "recordings",
+    NeverTheSame: "repeatability",
+    TooStrict: "default_protocol",
+}
+
+
+@pytest.mark.parametrize("plugin", BROKEN)
+def test_a_broken_plugin_fails_its_check_and_no_other(plugin):
+    failures = {}
+    for check in plugin_checks(plugin):
+        try:
+            check()
+        except CheckFailed as error:
+            failures[check.name] = str(error)
+    assert list(failures) == [BROKEN[plugin]]
+    assert len(failures[BROKEN[plugin]].split("To mend it: ")[1]) > 40
+
+
+def test_every_check_has_a_broken_plugin():
+    assert set(BROKEN.values()) == {check.__name__ for check in (*STAGE_CHECKS, *DATASET_CHECKS)}
+
+
+def test_the_command_reports_each_check(cli, tmp_path):
+    (tmp_path / "my_ratio.py").write_text(
+        "from benchmark import Feature\nclass Ratio(Feature):\n"
+        "    def compute(self, windows):\n        return {'ratio': 1 / windows.vibration.std(axis=2)}\n"
+    )
+    done = cli("check", "my_ratio.py:Ratio", "micm")
+    assert done.status == 1
+    assert "FAILED  finite_output" in done.out and "15 of 16 checks passed" in done.out
+    assert "Did you mean 'micm'" in cli("check", "mcim").err
