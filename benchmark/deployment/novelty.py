@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 from pydantic import BaseModel
-from scipy import signal, stats
+from scipy import signal
 
 from benchmark.methods.stages import map_blocks
 from benchmark.signals.windows import Windows
@@ -23,7 +23,8 @@ def _profile(windows: Windows) -> np.ndarray:
         power = signal.welch(signals, nperseg=min(256, signals.shape[2]))[1][:, :, 1:]
         bands = np.stack([band.mean(axis=2) for band in np.array_split(power, _BANDS, axis=2)], axis=2)
         bands += 1e-9 * bands.max(axis=2, keepdims=True)  # a band that a low-pass emptied holds only rounding
-        kurtosis = stats.moment(signals, 4, axis=2) / np.maximum(signals.var(axis=2) ** 2, 1e-200)
+        squares = np.square(signals - signals.mean(axis=2, keepdims=True))
+        kurtosis = np.mean(squares * squares, axis=2) / np.maximum(squares.mean(axis=2) ** 2, 1e-200)
         return np.log(np.maximum(np.dstack([bands, kurtosis]), 1e-60)).reshape(len(block), -1)
 
     return np.concatenate(map_blocks(of_block, windows))

@@ -54,8 +54,13 @@ def without_clocks(contents: Contents) -> Contents:
     return result
 
 
+def _short_name(channel: Channel) -> str:
+    """Without the struct that it lies in."""
+    return re.sub(r"^(\w+\.)+(?=\w)", "", channel.name.casefold())
+
+
 def _is_clock(channel: Channel) -> bool:
-    name = channel.name.casefold()
+    name = _short_name(channel)
     if channel.named and (_WHOLLY_TIME.fullmatch(name) or name == "index"):
         return True
     steps = np.diff(channel.read(0, 1 << 16))
@@ -89,7 +94,7 @@ def _steps(channel: Channel) -> _Steps:
 
 
 def _rate(channel: Channel, steps: _Steps, after_seconds: bool) -> float | None:
-    name = channel.name.casefold()
+    name = _short_name(channel)
     if not steps.span or (channel.named and _INDEX.fullmatch(name)):
         return None
     unit = _SECONDS.get((channel.unit or re.split(r"[\W_]", name)[-1]).casefold())

@@ -49,13 +49,19 @@ def find_table(lines: Sequence[str]) -> Layout:
 
     # A separator that does not occur explains nothing, unless there is a single column.
     present = [dialect for dialect in _DIALECTS if any(len(cells_of(line, dialect[0])) > 1 for line in judged)]
+    # Where every line has a tab or a semicolon between cells, a comma or a space is part of a cell.
+    strong = [
+        one for one in present if one[0] in "\t;" and all(sum(map(bool, cells_of(line, one[0]))) > 1 for line in judged)
+    ]
+    present = strong or present
     separator, decimal = max([*present, ("\t", "."), ("\t", ",")], key=numeric_share)
     if not numeric_share((separator, decimal)):
         raise Unreadable("it holds no table of numbers. Export it as CSV in UTF-8, with one column for each channel")
     layout = _layout(lines, filled, judged, separator, decimal)
     if separator == "," and numeric_share(("\t", ",")) == 1 and layout.names is None:
         single = _layout(lines, filled, judged, "\t", ",")
-        if single.names is None:
+        leading_zeros = any(re.search(r",0\d|^-0,", line) for line in judged)  # which no whole number has
+        if single.names is None and not leading_zeros:
             raise Unreadable(
                 f"line {layout.first_row + 1}, '{lines[layout.first_row].strip()}', may be two whole numbers or "
                 "one with a decimal comma. Add a header line that names each column"

@@ -175,7 +175,7 @@ def test_a_real_gearbox_model_flags_other_machines_and_few_of_its_own(real_data)
     ]
     print(f"flagged: {sum(own)} of {len(own)} held-out recordings, {sum(bearings)} of {len(bearings)} CWRU files")
     assert np.mean(own) <= 0.15 and all(bearings)
-    real = np.loadtxt(zipfile.ZipFile(path := next(phm.glob("spur 1/*40hz*.zip"))).open(path.stem + ".txt"))
+    real = np.loadtxt(io.BytesIO(zipfile.ZipFile(path := next(phm.glob("spur 1/*40hz*.zip"))).read(path.stem + ".txt")))
     noise = np.random.default_rng(0).normal(real.mean(axis=0), real.std(axis=0), real.shape)
     rescaled = np.resize(loadmat(cwru / "105.mat")["X105_DE_time"], len(real))[:, None] * real.std(axis=0) / 0.29
     assert all(

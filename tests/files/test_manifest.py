@@ -4,7 +4,8 @@ import pytest
 
 from benchmark import Description, GearbenchError, read_manifest
 
-CLEAN = "file,label,sample_rate,rpm,load,date\na/1.csv,worn,12800,1797.5,0.5,2024-01-31\nb/2.csv,worn,12800,1800,2,2024-02-03\n"
+CLEAN = "file,label,sample_rate,rpm,load,date\na/1.csv,worn,12800,1797.5,0.5,2024-01-31\n"
+CLEAN += "b/2.csv,worn,12800,1800,2,2024-02-03\n"
 
 
 def entries(content):

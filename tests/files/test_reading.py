@@ -132,7 +132,9 @@ def test_real_files_read_as_expected(cli, real_data):
             assert (done.status, "spectrum" in done.err) == (2, True)
             continue
         found = json.loads(done.out)
-        assert found["sample_rate"] == pytest.approx(expected["fs_hz"], rel=1e-6), expected["file"]
+        assert found["sample_rate"] == (expected["fs_hz"] and pytest.approx(expected["fs_hz"], rel=1e-6)), expected[
+            "file"
+        ]
         for ours, theirs in zip(found["channels"], expected["channels"], strict=True):
             assert (ours["length"], ours["first"]) == (theirs["length"], pytest.approx(theirs["first"]))
             if expected["file"].split("_")[0] not in ("csv", "wav"):  # those files state no names or units

@@ -60,3 +60,11 @@ def test_a_newer_format_is_refused_and_left_alone():
     with pytest.raises(GearbenchError, match="newer Gearbench"):
         run()
     assert json.loads(path.read_text()) == {"format": 99}
+
+
+def test_a_stored_run_of_each_format_still_opens_whole():
+    """Never write these again: they stand for users' results."""
+    [table] = build_tables(Store(Path(__file__).with_name("stored")).runs())
+    [row] = table.rows
+    assert (row.name, row.accuracy, len(row.record.tuning)) == ("spectrum_lda [tuned, 2 trials]", 0.375, 2)
+    assert row.predictions[0].probabilities.shape == (40, 5)

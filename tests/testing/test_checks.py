@@ -90,7 +90,9 @@ class UnusableEnd(Bands):
 
 class SameNames(Toy):
     def recordings(self):
-        return [replace(one, name="same") for one in super().recordings()]
+        return [
+            replace(one, name="same", metadata=one.metadata | {"recording": one.name}) for one in super().recordings()
+        ]
 
 
 class NeverTheSame(Toy):
