@@ -77,7 +77,8 @@ def _diagnose(
     starts = np.arange(signals.shape[1] // length) * length
     if not len(starts):
         raise GearbenchError(f"it is shorter than one window of {length / rate:.3g} s. Record for longer.")
-    answers, probabilities, novelty, problem = [], [], [], None
+    answers, probabilities, problem = [], [], None
+    novelty: list[float] = []
     for block in np.split(starts, range(step := max(1, _BLOCK_SAMPLES // length), len(starts), step)):
         stretch = np.array([signals[at, block[0] : block[-1] + length] for at in card.used], dtype=np.float32)
         if not np.isfinite(stretch).all():

@@ -80,7 +80,7 @@ def expected_channels(source: Source, first: Contents, description: Description)
     expected = Expected(
         0.0, (*wanted, *([tacho.channel] if tacho else [])), tuple(positions), len(first.channels), named
     )
-    return expected, tacho and Tacho(len(wanted), tacho.pulses_per_rev)
+    return expected, Tacho(len(wanted), tacho.pulses_per_rev) if tacho else None
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def collect(entries: Sequence[Entry], description: Description) -> Collection:
     mixed = max(rates) / min(rates) - 1 > SAME_RATE
     units = tuple(_unit(entries, own) for own in list(zip(*picked, strict=True))[: tacho.channel if tacho else None])
     expected = replace(expected, sample_rate=min(rates), units=units, low_pass=mixed)
-    lengths = [Conformed(one.source, *own, expected).shape[1] for one, *own in zip(entries, picked, rates, strict=True)]
+    shortest = min(Conformed(one.source, picked[at], rates[at], expected).shape[1] for at, one in enumerate(entries))
 
     copies = duplicates([channels[0] for channels in picked])
     groups = {at: entry.cells.get("recording", entry.name) for at, entry in enumerate(entries)}
@@ -119,9 +119,8 @@ def collect(entries: Sequence[Entry], description: Description) -> Collection:
     recordings = []
     for at, entry in enumerate(entries):
         if at not in copies:
-            metadata = (
-                ({"speed": found[at].rpm / 60} if found[at].rpm else {}) | entry.cells | {"recording": groups[at]}
-            )  # type: ignore[operator]
+            metadata: dict[str, Any] = {"speed": rpm / 60} if (rpm := found[at].rpm) else {}
+            metadata |= entry.cells | {"recording": groups[at]}
             load = partial(_opened, entry.source, rates[at], expected)
             recordings.append(Recording(entry.name, metadata.pop("label"), expected.sample_rate, load, metadata))
     caveats = [f"Left out as duplicates: {', '.join(entries[at].name for at in copies)}."] if copies else []
@@ -133,7 +132,7 @@ def collect(entries: Sequence[Entry], description: Description) -> Collection:
         wanted.strip("*_") if isinstance(wanted, str) else one.name
         for wanted, one in zip(expected.channels, picked[first], strict=True)
     ]
-    return Collection(recordings, expected, names, tacho, min(lengths), caveats)
+    return Collection(recordings, expected, names, tacho, shortest, caveats)
 
 
 def _rate(entry: Entry, contents: Contents, channels: list[Channel]) -> float:

@@ -9,10 +9,11 @@ from benchmark.files.contents import Unreadable
 
 _DIALECTS = [(separator, decimal) for separator in ("\t", ";", "|", ",", " ") for decimal in ".,"]
 _NUMBER = {
-    decimal: re.compile(rf"[+-]?((\d+[{decimal}]?\d*|[{decimal}]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
+    decimal: re.compile(rf"[+-]?((\d+[{decimal}]?\d*|[{decimal}]\d+)(e[+-]?\d+)?|nan|inf(inity)?)", re.I | re.ASCII)
     for decimal in ".,"
 }
 _UNIT = re.compile(r"[(\[].*[)\]]|[mµμun]?(s|sec|seconds|v|volts?|g)|[mµμ]?m/s(\^?2|²)?|rpm|hz|pa|n|-|", re.IGNORECASE)
+_SPOILT = re.compile(r"^#?n/?a$|^#\S+[!?]$|\d[.,]\d+$", re.IGNORECASE)
 _JUDGED_ROWS = 40
 
 
@@ -79,17 +80,26 @@ def _layout(lines: Sequence[str], filled: list[int], judged: list[str], separato
     textual = [at for at, cells in enumerate(columns) if cells and at not in numeric]
     used = max(numeric + textual, default=0) + 1
 
+    def meant_as_number(cell: str) -> bool:
+        """A spoilt cell must not turn the first row into a header."""
+        return not cell or bool(number(cell) or _SPOILT.search(cell))
+
     def is_data(line: int) -> bool:
         cells = cells_of(lines[line], separator)
         wanted = [cells[at] for at in numeric if at < len(cells)]
-        return len(cells) >= used and not any(cells[width:]) and any(wanted) and all(number(c) for c in wanted if c)
+        return (
+            len(cells) >= used
+            and not any(cells[width:])
+            and any(map(number, wanted))
+            and all(map(meant_as_number, wanted))
+        )
 
     # A header's "name, value" line can pass for data where there is a column of text, but five in a row cannot.
     starts = (at for at in range(len(filled)) if all(map(is_data, filled[at : at + (5 if textual else 1)])))
     first = next(starts, None)
     if first is None:
         raise Unreadable("its rows do not have the same columns. Export it again, with one column for each channel")
-    above = [_header(lines[line], separator, used) for line in filled[:first]]
+    above = [_header(lines[line], separator, used, width) for line in filled[:first]]
     first_cells = [cell for cell in cells_of(lines[filled[first]], separator) if cell]
     if len(first_cells) > 1 and first_cells == list(map(str, range(len(first_cells)))) and first + 1 < len(filled):
         first, above = first + 1, []  # pandas numbers the columns that have no name
@@ -101,11 +111,11 @@ def _layout(lines: Sequence[str], filled: list[int], judged: list[str], separato
     return Layout(separator, decimal, filled[first], numeric, textual, width, names, units, preamble)
 
 
-def _header(line: str, separator: str, columns: int) -> list[str] | None:
+def _header(line: str, separator: str, columns: int, width: int) -> list[str] | None:
     line = re.sub(r"^\s*[#%]\s+", "", line)  # NumPy and MATLAB write the header as a comment
     if separator == " ":  # keep a unit with its name
         line = re.sub(r"(?<=\S) (?=[(\[])", "", line) if not line.lstrip().startswith(("(", "[")) else line
     cells = [line.strip().strip('"')] if columns == 1 and separator not in line else cells_of(line, separator)
     if columns == 1 and "," in cells[0].split("(")[0]:
         return None
-    return cells[:columns] if len(cells) >= columns and not any(cells[columns:]) else None
+    return cells[:columns] if len(cells) >= columns and not any(cells[width:]) else None

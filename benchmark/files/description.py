@@ -96,7 +96,8 @@ class Description(_Part):
     @property
     def machine(self) -> Machine:
         """Orders that are given outright win over those from the geometry."""
-        meshes, faults, shaft = [], {}, 1.0
+        meshes, shaft = [], 1.0
+        faults: dict[str, float] = {}
         for stage, (driving, driven) in enumerate(self.gears, start=1):
             meshes.append(shaft * driving)
             faults |= {f"shaft_{stage}": shaft, f"shaft_{stage + 1}": (shaft := shaft * driving / driven)}

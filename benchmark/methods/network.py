@@ -127,7 +127,7 @@ class Network(Classifier):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         if "module_" in state:
             with torch.random.fork_rng(devices=[]):
                 self.module_ = self.build(self.shape_, len(self.classes_)).eval()

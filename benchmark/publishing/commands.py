@@ -22,7 +22,7 @@ def command_of(record: Record) -> list[str]:
     if not isinstance(config["method"], str):
         return []
     name = config["dataset"]["name"]
-    defaults = Settings().model_dump() | {"method": None, "dataset": {}}
+    defaults: dict[str, Any] = Settings().model_dump() | {"method": None, "dataset": {}}
     with suppress(GearbenchError):  # without the plugin, every option is spelled out
         options = parameters_of(registry.load("datasets", name))
         defaults["dataset"] = {key: describe(parameter.default) for key, parameter in options.items()}

@@ -35,7 +35,7 @@ class Page:
 
 def publishable(run: Run) -> Run:
     """With its command in place of its settings, and with no user's paths."""
-    content = run.record.model_dump(mode="json") | {"config": {"command": command_of(run.record)}}
+    content: dict[str, Any] = run.record.model_dump(mode="json") | {"config": {"command": command_of(run.record)}}
     content["method"]["stages"] = None
     record = Record.model_validate(without_folders(content, run.record.config))
     return replace(run, record=record)

@@ -8,6 +8,8 @@ from pathlib import Path
 from benchmark.reports.document import Block, Command, Details, Grid, Heading, Paragraph, Picture
 from benchmark.reports.pictures import render_picture
 
+_WIDEST_SHRUNK_INCHES = 5  # a wider picture would be unreadable on a phone, so it scrolls
+
 
 def to_html(blocks: Sequence[Block]) -> str:
     title, *body = blocks
@@ -33,7 +35,8 @@ def _element(block: Block, anchor: str = "") -> str:
             return f'<div class="scrolls">{_table(block)}</div><p class="caption">{escape(block.caption)}</p>'
         case Picture(_, description):
             image = base64.b64encode(render_picture(block, "svg")).decode()
-            return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{image}">'
+            picture = f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{image}">'
+            return f'<div class="scrolls">{picture}</div>' if block.size[0] > _WIDEST_SHRUNK_INCHES else picture
         case Details(summary, blocks):
             return f"<details><summary>{escape(summary)}</summary>{''.join(map(_element, blocks))}</details>"
 

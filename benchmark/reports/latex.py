@@ -29,7 +29,7 @@ def escape(text: str) -> str:
 
 
 def to_latex(blocks: Sequence[Block]) -> str:
-    """One table environment for each grid. Paragraphs that follow a grid join its caption."""
+    """One table environment for each grid. Its caption and the paragraphs after it become a note below it."""
     tables: list[tuple[Grid, list[str]]] = []
     heading = ""
     for block in blocks:
@@ -39,18 +39,23 @@ def to_latex(blocks: Sequence[Block]) -> str:
             tables.append((block, [f"{heading}.", block.caption]))
         elif isinstance(block, Paragraph) and tables:
             tables[-1][1].append(block.text)
-    return "% Needs \\usepackage{booktabs}\n" + "".join(_table(grid, " ".join(caption)) for grid, caption in tables)
+    return "% Needs \\usepackage{booktabs}\n" + "".join(
+        _table(grid, title, " ".join(notes)) for grid, (title, *notes) in tables
+    )
 
 
-def _table(grid: Grid, caption: str) -> str:
+def _table(grid: Grid, title: str, notes: str) -> str:
     kinds = ["r"] * len(grid.headers)
     for column in range(grid.text_columns):
         long = max(len(cells[column]) for cells in grid.rows) > _LONGEST_UNWRAPPED
         kinds[column] = r"p{0.2\linewidth}" if long else "l"
-    headers = [r"\shortstack{" + r"\\".join(map(escape, header.split(" ", 1))) + "}" for header in grid.headers]
+    stacked = (header.replace("/", " /").split(" ", 1) for header in grid.headers)
+    headers = [r"\shortstack{" + r"\\".join(map(escape, lines)) + "}" for lines in stacked]
     lines = []
     for row, cells in enumerate(grid.rows):
-        shown = list(map(escape, cells))
+        shown = [
+            escape(cell if at < grid.text_columns else cell.replace(" to ", "--")) for at, cell in enumerate(cells)
+        ]
         if kinds[grid.text_columns - 1] != "l":
             name = shown[grid.text_columns - 1].replace(r"\_", r"\_\allowbreak{}")
             shown[grid.text_columns - 1] = r"{\raggedright " + name + r"\par}\vspace{-\baselineskip}\strut"
@@ -62,11 +67,12 @@ def _table(grid: Grid, caption: str) -> str:
     return "\n".join(
         [
             r"\begin{table*}[htbp]",
-            r"\centering\scriptsize\setlength{\tabcolsep}{2.5pt}",
-            rf"\caption{{{escape(caption)}}}",
+            r"\centering\scriptsize\setlength{\tabcolsep}{2pt}",
+            rf"\caption{{{escape(title)}}}\smallskip",
             rf"\begin{{tabular}}{{@{{}}{''.join(kinds)}@{{}}}}",
             *(r"\toprule", " & ".join(headers) + r" \\", r"\midrule", *lines, r"\bottomrule"),
             r"\end{tabular}",
+            rf"\par\smallskip\parbox{{\linewidth}}{{{escape(notes)}}}",
             "\\end{table*}\n",
         ]
     )

@@ -89,10 +89,11 @@ def test_one_column_with_a_decimal_comma(header):
         ("1,5\n2,25\n0,5\n", "two whole numbers or one with a decimal comma"),
         ("time\n" + rows("{t}\n"), "only a time or index column"),
         ("Sample rate: 9000\ntime,a\n" + rows("{t},{a}\n"), "states 9000 Hz, but its column time gives 8000"),
-        ("a,b\n" + rows("{a},{b}\n") * 2 + "Total,3\n", "'Total', 801 rows into its table"),
+        ("a,b\n" + rows("{a},{b}\n") * 2 + "Total,3\n", "'Total', in row 801 of its table"),
+        ("a,b\n#DIV/0!,0.5\n" + rows("{a},{b}\n"), "'#DIV/0!', in row 1 of its table"),
         ("a;b\n" + "1.234,5;2,5\n" * 9, "thousands separators"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_what_is_ambiguous_is_refused(content, message):
     with pytest.raises(GearbenchError, match=message):

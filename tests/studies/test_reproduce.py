@@ -2,11 +2,11 @@ import re
 from pathlib import Path
 
 import pytest
-from toys import TOY
 
 from benchmark.evaluation.job import plan
 from benchmark.methods import catalog
 from benchmark.studies.study import Study, experiments, merged
+from toys import TOY
 
 STUDY = """\
 title: Mine

@@ -95,7 +95,7 @@ def _numbers(cells: pd.Series, layout: Layout) -> np.ndarray:
         return cells.to_numpy()
     numbers = pd.to_numeric(cells.astype(str).str.strip().str.replace(layout.decimal, "."), errors="coerce")
     for row, cell in cells[numbers.isna() & cells.notna()].head(1).items():
-        raise Unreadable(f"'{cell}', {row + 1} rows into its table, is not a number. Remove or mend that row")
+        raise Unreadable(f"'{cell}', in row {row + 1} of its table, is not a number. Remove or mend that row")
     return numbers.to_numpy()
 
 

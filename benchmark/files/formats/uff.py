@@ -15,7 +15,7 @@ _UNKNOWN, _TIME = 0, 17  # what the abscissa measures
 def read(path: Path, resources: ExitStack) -> Contents:
     file = pyuff.UFF(str(path))
     records = [file.read_sets(int(at)) for at in np.flatnonzero(file.get_set_types() == 58)]
-    channels = []
+    channels: list[Channel] = []
     for record in records:
         in_time = record["func_type"] in (_GENERAL, _TIME_RESPONSE) and record["abscissa_spec_data_type"] in (
             _UNKNOWN,

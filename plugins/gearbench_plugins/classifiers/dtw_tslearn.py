@@ -27,7 +27,7 @@ class TslearnDtwKnn(DtwSettings):
         return {name: value for name, value in vars(self).items() if name != "model_"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         if "series_" in state:
             self._index()
 

@@ -31,7 +31,7 @@ class MiniRocket(TransformerMixin, BaseEstimator):
         return vars(self) | ({"rocket_": vars(self.rocket_)} if hasattr(self, "rocket_") else {})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         if "rocket_" in state:
             self.rocket_ = AeonMiniRocket()
             vars(self.rocket_).update(state["rocket_"])
