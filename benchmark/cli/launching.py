@@ -21,7 +21,7 @@ from benchmark.cli.overrides import hydra_only, launcher_config, quoted
 from benchmark.errors import GearbenchError, explain
 from benchmark.evaluation import environment
 from benchmark.evaluation.job import Job, Windowing
-from benchmark.evaluation.runner import run_job
+from benchmark.evaluation.runner import record_loss, run_job
 from benchmark.evaluation.settings import Settings
 from benchmark.methods.catalog import CONF
 from benchmark.progress import console, progress_bar, show_progress
@@ -69,7 +69,7 @@ def _execute(job: Job, jobs_at_once: int, parallel: bool) -> JobResult:
     hardware = environment.hardware(job.settings.threads, jobs_at_once, parallel)
     try:
         outcomes = list(run_job(job, _WINDOWING, hardware))
-    except Exception as error:  # the data could not be read, or the results not written
+    except Exception as error:  # the results could not be written
         return JobResult("error", explain(error))
     row = Row([outcome.run for outcome in outcomes])
     folders = [str(Store(job.settings.results).folder_of(run.record)) for run in row.runs]
@@ -96,7 +96,7 @@ class _Sweep:
         sweeps.mkdir(parents=True, exist_ok=True)
         self.folder = Path(tempfile.mkdtemp(dir=sweeps)).resolve()
         self.overrides = [f"hydra.sweep.dir={quoted(str(self.folder))}", *hydra_only(overrides)]
-        self.finished = finished
+        self.jobs, self.finished = jobs, finished
         self.waiting = set(range(len(jobs)))
         self.pooled = "n_jobs" in launcher
         # submitit's local mode starts all that it is given at once, so it is given one job for each core.
@@ -113,8 +113,11 @@ class _Sweep:
             for number in sorted(self.waiting):
                 causes |= self._launch([number])
         for number in sorted(self.waiting):
-            advice = f"Look for logs in {self.folder}, then run it again."
-            self.finished(number, JobResult("error", f"Its worker died or never started ({causes[number]}). {advice}"))
+            job = self.jobs[number]
+            lost = GearbenchError(f"Its worker died or never started ({causes[number]}). Run it again, perhaps alone.")
+            runs = record_loss(job, _WINDOWING, environment.hardware(job.settings.threads, 1, parallel=True), lost)
+            folders = [str(Store(job.settings.results).folder_of(run.record)) for run in runs]
+            self.finished(number, JobResult("failed", f"{lost} Any logs are in {self.folder}.", folders))
         if not self.waiting:
             shutil.rmtree(self.folder, ignore_errors=True)
 

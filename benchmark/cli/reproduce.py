@@ -46,7 +46,7 @@ def _reproduce(name: str, settings: list[str], quick: bool, only_list: bool) -> 
         return dry_run(jobs)
 
     results = launch(jobs, to_overrides(settings))
-    if any(result.status == "error" for result in results):
+    if any(result.status == "error" for result in results) or not any(result.status == "ok" for result in results):
         return exit_status(results)
     store = Store(folder)
     runs = {str(store.folder_of(run.record)): run for run in store.runs()}

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from benchmark.cli.launching import JobResult, launch
 from benchmark.cli.overrides import expand, to_overrides
-from benchmark.errors import GearbenchError, explain
 from benchmark.evaluation import environment
 from benchmark.evaluation.job import Job, Windowing, plan
 from benchmark.progress import console, show_progress
@@ -56,21 +55,17 @@ def exit_status(results: Sequence[JobResult]) -> int:
 def dry_run(jobs: Sequence[Job]) -> int:
     """Reads the data, since that decides what is refused, but fits and writes nothing."""
     windowing = Windowing()
-    rows, notes, unreadable = [], {}, False
+    rows, notes = [], {}
     with show_progress():
         for number, job in enumerate(jobs):
-            try:
-                record, task = job.prepare(windowing, environment.hardware(job.settings.threads, 1, parallel=False))
-            except GearbenchError as error:
-                state, notes[number], unreadable = "error", explain(error), True
-            else:
-                store = Store(job.settings.results)
-                done = sum(bool(store.stored(record.model_copy(update={"seed": seed}))) for seed in job.seeds)
-                todo = len(job.seeds) - (0 if job.settings.rerun else done)
-                state = f"{counted(todo, 'seed')} x {counted(record.split.folds, 'fold')}" if todo else "finished"
-                if task is None:
-                    state, notes[number] = record.status.replace("_", " "), record.reason
+            record, task = job.prepare(windowing, environment.hardware(job.settings.threads, 1, parallel=False))
+            store = Store(job.settings.results)
+            done = sum(bool(store.stored(record.model_copy(update={"seed": seed}))) for seed in job.seeds)
+            todo = len(job.seeds) - (0 if job.settings.rerun else done)
+            state = f"{counted(todo, 'seed')} x {counted(record.split.folds, 'fold')}" if todo else "finished"
+            if task is None:
+                state, notes[number] = record.status.replace("_", " "), record.reason
             rows.append([str(number + 1), job.label, state])
     blocks: list[Block] = [Heading("Dry run", 2), Grid(["#", "Job", "To run"], rows, text_columns=2, notes=notes)]
     print_report([*blocks, Paragraph(f"{counted(len(jobs), 'job')}, of which {len(notes)} cannot run.")])
-    return int(unreadable)
+    return int(any(state == "failed" for _, _, state in rows))

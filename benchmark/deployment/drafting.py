@@ -21,6 +21,7 @@ _TOKENS = [
     ("part", rf"{_START}(?:part|seg(?:ment)?|chunk)[_-]?(\d+)"),
     ("unit", rf"{_START}((?:unit|rig|turbine|machine|assembly|gearbox)[_ -]?(?:\d+|[a-z](?![a-z])))"),
 ]
+_TOKENS_OF_A_PIECE = "|".join(pattern for column, pattern in _TOKENS if column in ("channel", "part"))
 _HEALTHY = re.compile(r"healthy?|normal|good|ok|baseline|no[_ -]?fault|h|n", re.IGNORECASE)
 
 
@@ -45,20 +46,15 @@ def guess_rows(names: Sequence[str]) -> list[dict[str, str]]:
     varied = [level for level in (*levels, stems) if len(set(level) - {""}) > 1]
     # A level that names a healthy state is the label, wherever it stands.
     labels = max(varied, key=lambda level: healthy_label(level) is not None, default=[""] * len(rows))
-    return _with_recordings(
-        [{"label": label} | row for label, row in zip(labels, rows, strict=True)], _TOKENS_OF_A_PIECE
-    )
+    return _with_recordings([{"label": label} | row for label, row in zip(labels, rows, strict=True)])
 
 
-_TOKENS_OF_A_PIECE = "|".join(pattern for column, pattern in _TOKENS if column in ("channel", "part"))
-
-
-def _with_recordings(rows: list[dict[str, str]], piece: str) -> list[dict[str, str]]:
+def _with_recordings(rows: list[dict[str, str]]) -> list[dict[str, str]]:
     """Files whose names differ only in their channel or part are one recording."""
     for row in rows:
         if "channel" in row or "part" in row:
             stem = str(PurePosixPath(row["file"]).with_suffix(""))
-            row["recording"] = re.sub(piece, "", stem, flags=re.IGNORECASE).strip("_ -")
+            row["recording"] = re.sub(_TOKENS_OF_A_PIECE, "", stem, flags=re.IGNORECASE).strip("_ -")
     return rows
 
 
@@ -78,12 +74,8 @@ def rows_by_pattern(names: Sequence[str], pattern: str) -> list[dict[str, str]]:
     expression = "(?:.*/)?" + "".join(a + b for a, b in zip(literals, [*cells, ""], strict=True))
     rows = []
     for name in names:
-        candidates = (
-            [name]
-            if PurePosixPath(pieces[-1] and f"x{pieces[-1]}").suffix
-            else [str(PurePosixPath(name).with_suffix(""))]
-        )
-        match = re.fullmatch(expression, candidates[0], re.IGNORECASE)
+        stem = str(PurePosixPath(name).with_suffix(""))
+        match = re.fullmatch(expression, name if re.search(r"\.[\w*]+$", pieces[-1]) else stem, re.IGNORECASE)
         row = {"file": name} | (
             dict(zip(columns, match.groups(), strict=True)) if match else {"skip": "does not fit the pattern"}
         )
@@ -91,7 +83,7 @@ def rows_by_pattern(names: Sequence[str], pattern: str) -> list[dict[str, str]]:
             spans = sorted(
                 (match.span(at + 1) for at, one in enumerate(columns) if one in ("channel", "part")), reverse=True
             )
-            recording = str(PurePosixPath(name).with_suffix(""))
+            recording = stem
             for start, end in spans:
                 recording = recording[:start] + recording[end:]
             row["recording"] = recording.strip("_ -")

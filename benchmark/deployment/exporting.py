@@ -1,20 +1,20 @@
 """Fits a method on all of a dataset, and saves it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from benchmark.deployment.model import Card, Model, is_model, load_model
 from benchmark.deployment.novelty import Novelty
 from benchmark.errors import GearbenchError
-from benchmark.evaluation import environment, tuning
-from benchmark.evaluation.fitting import StageCache, fit_fold
+from benchmark.evaluation import environment
+from benchmark.evaluation.fitting import fit_fold
 from benchmark.evaluation.folds import Fold
 from benchmark.evaluation.job import Windowing, plan
-from benchmark.methods.identity import describe
-from benchmark.methods.pipeline import Method, seeded, walk
+from benchmark.evaluation.runner import method_for, stage_cache
+from benchmark.methods.pipeline import Method, walk
 from benchmark.signals.dataset import Expected
 from benchmark.signals.windows import TACHO, Windows
 from benchmark.storage import user_path
@@ -24,7 +24,7 @@ _PROBES = 32  # windows on which the saved model is tried
 
 
 def export_model(method: Any, dataset: Any, out: Path | str, **settings: Any) -> Model:
-    """Takes the settings of `evaluate`. Tuning and early stopping hold out what the protocol does."""
+    """Takes the settings of `evaluate`. Tuning holds out what the protocol does."""
     out = user_path(out)
     if out.exists() and not is_model(out):
         raise GearbenchError(f"{out} exists and is not a model, so it is not replaced. Choose another file name.")
@@ -41,11 +41,10 @@ def export_model(method: Any, dataset: Any, out: Path | str, **settings: Any) ->
             raise GearbenchError(record.reason)
         everything = np.arange(len(task.windows))
         fold = Fold(task, everything, everything[:: max(1, len(everything) // _PROBES)])
-        chosen, tuned = seeded(clone(job.method), job.settings.seed), {}
-        cache = StageCache([job.core_code, hardware.model_dump(), record.versions], job.settings.cache)
-        if job.space:
-            tuned = tuning.tune(chosen, job.space, fold, job.settings.tune, job.settings.seed, cache, None).params
-        fitted = fit_fold(tuning.with_params(chosen, tuned), fold, cache).method
+        cache = stage_cache(job, record)
+        chosen = method_for(job, record, fold, cache)
+        # A stage that stops early trains on less than it is given. It should lack a few recordings, not a speed or unit.
+        fitted = fit_fold(chosen, replace(fold, inner_protocol="unseen_recording"), cache).method
         probes, channels = fold.test_windows(), list(windowing.cut(job).windows.channels)
         positions = tuple(range(len(channels)))
         card = Card(
@@ -55,6 +54,7 @@ def export_model(method: Any, dataset: Any, out: Path | str, **settings: Any) ->
             labels=record.data.classes,
             healthy=job.dataset.healthy,
             window=job.window,
+            trained_windows=len(everything),
             channels=channels,
             expected=job.dataset.expected
             or Expected(probes.sample_rate, tuple(channels), positions, len(channels), named=False),
@@ -63,7 +63,7 @@ def export_model(method: Any, dataset: Any, out: Path | str, **settings: Any) ->
             machine=job.dataset.machine,
             needs_speed=_needs_speed(fitted, probes),
             needs_pulses=_needs_pulses(fitted, probes),
-            tuned=describe(tuned),
+            tuned=record.tuning[0].params if record.tuning else {},
             versions=record.versions,
             novelty=Novelty.fit(task.windows, task.catalogue.group),
         )

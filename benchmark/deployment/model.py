@@ -41,6 +41,7 @@ class Card(BaseModel):
     tuned: dict[str, Any]
     versions: dict[str, str]
     novelty: Novelty
+    trained_windows: int | None = None
 
 
 @dataclass(frozen=True)

@@ -141,7 +141,7 @@ def _signals(
     essential = [at for at in card.used if at not in tacho or card.needs_pulses]
     everything = list(range(len(card.channels)))
     refusal = None
-    for wanted in (everything, sorted({*card.used, *tacho}), [at for at in everything if at not in tacho], essential):
+    for wanted in (everything, [at for at in everything if at not in tacho], sorted({*card.used, *tacho}), essential):
         if not set(essential) <= set(wanted) or (stated.channels and len(stated.channels) != len(wanted)):
             continue
         expected = card.expected

@@ -1,10 +1,11 @@
 """Opens the dataset that the settings name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from benchmark.checking import checked_arguments, parameters_of
-from benchmark.errors import GearbenchError
+from benchmark.errors import BrokenPlugin, GearbenchError, explain
 from benchmark.evaluation.settings import Settings
 from benchmark.methods import registry
 from benchmark.methods.catalog import slot_entries
@@ -23,8 +24,28 @@ def open_dataset(choice: Dataset | Mapping[str, Any]) -> Dataset:
     plugin = registry.load("datasets", name)
     for key in (options.keys() & Settings.model_fields.keys()) - parameters_of(plugin).keys():
         raise GearbenchError(f"{name} has no setting dataset.{key}. Write {key}={options[key]} instead.")
-    dataset = plugin(**checked_arguments(plugin, options, "dataset"))
+    arguments = checked_arguments(plugin, options, "dataset")
+    with _blamed_on(name):
+        dataset = plugin(**arguments)
     if not isinstance(dataset, Dataset):
         raise GearbenchError(f"{name} is no dataset. Derive it from benchmark.Dataset.")
     dataset.name = next(slot_entries(name))[0]
     return dataset
+
+
+def prepared_dataset(choice: Dataset | Mapping[str, Any]) -> Dataset:
+    """Like `open_dataset`, and it knows its window, machine and default protocol."""
+    dataset = open_dataset(choice)
+    with _blamed_on(dataset.name):
+        dataset.prepare()
+    return dataset
+
+
+@contextmanager
+def _blamed_on(name: str) -> Iterator[None]:
+    try:
+        yield
+    except GearbenchError:
+        raise
+    except Exception as error:
+        raise BrokenPlugin(f"The dataset {name} could not be opened: {explain(error)}. Check its settings.") from error

@@ -24,6 +24,7 @@ class Fold:
     train: np.ndarray
     test: np.ndarray
     snr_db: float | None = None
+    inner_protocol: str | None = None  # by default the task's own
 
     @cached_property
     def _training(self) -> Catalogue:
@@ -35,7 +36,8 @@ class Fold:
 
     @cached_property
     def inner(self) -> Partition:
-        return inner_partition(self.task.partition.protocol, self._training, self.task.settings.protocol)
+        protocol = self.inner_protocol or self.task.partition.protocol
+        return inner_partition(protocol, self._training, self.task.settings.protocol)
 
     def inner_folds(self) -> list["Fold"]:
         return [Fold(self.task, self.train[train], self.train[held]) for train, held in self.inner.folds]

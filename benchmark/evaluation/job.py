@@ -7,7 +7,7 @@ from typing import Any
 from benchmark.checking import as_typed, parameters_of
 from benchmark.errors import BrokenPlugin, GearbenchError, NotApplicable, NotInstalled
 from benchmark.evaluation import environment
-from benchmark.evaluation.datasets import open_dataset
+from benchmark.evaluation.datasets import prepared_dataset
 from benchmark.evaluation.folds import Task, channel_positions
 from benchmark.evaluation.protocols import changed_options
 from benchmark.evaluation.settings import Settings
@@ -16,7 +16,7 @@ from benchmark.methods.declarations import check_needs
 from benchmark.methods.identity import code_digest, describe, module_digest
 from benchmark.methods.naming import aliases_in, check_param_names, row_name
 from benchmark.methods.pipeline import Method, walk
-from benchmark.methods.recipe import Recipe
+from benchmark.methods.recipe import Recipe, Slots
 from benchmark.methods.search import search_space
 from benchmark.progress import console
 from benchmark.results.record import DataInfo, Hardware, MethodInfo, Record, SplitInfo, Variation
@@ -26,6 +26,7 @@ from benchmark.storage import digest
 
 #: These settings say where and how to run, and change no prediction.
 _NOT_RECORDED = {"results", "threads", "cache", "rerun", "repeats", "seed"}
+_OF_THE_METHOD = {"method", *Slots.model_fields}
 _GROUPS = ("dataset", "protocol", "tune")
 
 
@@ -49,14 +50,14 @@ class Job:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.dataset = open_dataset(settings.dataset)
-        self.dataset.prepare()
+        self.dataset = prepared_dataset(settings.dataset)
         self.window = settings.window or self.dataset.window
         self.protocol = settings.protocol.name or self.dataset.default_protocol
         self.protocol_options = changed_options(self.protocol, settings.protocol)
         self.refusal: GearbenchError | None = None
         self.method: Method | None = None
         self.space: dict[str, Any] = {}
+        self._pinned: list[str] = []
         base = self.recipe = Recipe(name=str(settings.method))
         try:
             base = Recipe.of(settings.method)
@@ -73,8 +74,10 @@ class Job:
     def _search_space(self, method: Method) -> dict[str, Any]:
         slots = self.settings.tune.slots
         steps = slots and {*slots, *(alias for slot in slots for alias, _ in self.recipe.entries(slot))}
-        pinned = [f"{alias}.{key}" for alias, values in self.settings.params.items() for key in values]
-        return search_space(method, steps or None, pinned)
+        space = search_space(method, steps or None)
+        typed = {f"{alias}.{key}" for alias, values in self.settings.params.items() for key in values}
+        self._pinned = sorted(space.keys() & typed)
+        return {name: dimension for name, dimension in space.items() if name not in typed}
 
     @property
     def label(self) -> str:
@@ -85,7 +88,12 @@ class Job:
     @property
     def identity(self) -> str:
         """Equal for jobs that differ only in parameters that they do not use."""
-        return digest(self.name, describe(self.method), {key: value for key, value in self.settings if key != "params"})
+        return digest(
+            self.name,
+            self.budget,
+            describe(self.method),
+            {key: value for key, value in self.settings if key != "params"},
+        )
 
     @property
     def seeds(self) -> range:
@@ -99,7 +107,13 @@ class Job:
     @property
     def budget(self) -> str:
         """Empty if there is nothing to tune, so that such a method has one row and not two equal ones."""
-        return self.settings.tune.budget if self.space or self.method is None else ""
+        budget = ", ".join([self.settings.tune.budget, *(f"{name} fixed" for name in self._pinned)])
+        return budget if self.space or self.method is None else ""
+
+    @cached_property
+    def revision(self) -> str:
+        tuning = self.budget and [self.budget, describe(self.space), module_digest("benchmark.evaluation.tuning")]
+        return digest(describe(self.method, with_code=True), self.core_code, tuning, self.settings.protocol.seed)
 
     def prepare(self, windowing: Windowing, hardware: Hardware) -> tuple[Record, Task | None]:
         """Reads the data, and returns the record that the first seed will fill. The task is None if refused."""
@@ -107,9 +121,9 @@ class Job:
         try:
             task = self._task(windowing.cut(self), record)
             self._check_fits(task)
-        except (NotApplicable, NotInstalled, BrokenPlugin) as error:
-            statuses = {NotApplicable: "not_applicable", NotInstalled: "not_installed", BrokenPlugin: "failed"}
-            return record.model_copy(update={"status": statuses[type(error)], "reason": str(error)}), None
+        except Exception as error:  # a dataset plugin may fail in any way
+            record.fail(error)
+            return record, None
         return record, task
 
     def _check_fits(self, task: Task) -> None:
@@ -141,14 +155,13 @@ class Job:
 
     def _blank_record(self, hardware: Hardware) -> Record:
         settings, dataset = self.settings, self.dataset
-        tuning = self.budget and [self.budget, describe(self.space), module_digest("benchmark.evaluation.tuning")]
         varied = {key: getattr(settings, key) for key in Variation.model_fields}
         return Record(
             seed=settings.seed,
             method=MethodInfo(
                 name=self.name,
                 base=self.recipe.name,
-                revision=digest(describe(self.method, with_code=True), self.core_code, tuning, settings.protocol.seed),
+                revision=self.revision,
                 stages=describe(self.method.steps) if self.method else None,
                 citation=self.recipe.citation,
                 control=self.recipe.control,
@@ -192,4 +205,13 @@ def plan(sweep: Iterable[Mapping[str, Any]]) -> list[Job]:
     check_param_names(typed, used)
     for alias in sorted(typed - used):
         console.print(f"Note: no job uses {alias}, so params.{alias} changes nothing.")
-    return list({job.identity: job for job in jobs}.values())
+    distinct = list({job.identity: job for job in jobs}.values())
+    rows: dict[str, str] = {}
+    for job in distinct:
+        row = digest(job.name, job.budget, {key: value for key, value in job.settings if key not in _OF_THE_METHOD})
+        if rows.setdefault(row, job.revision) != job.revision:
+            raise GearbenchError(
+                f"Two different methods would share the row '{job.name}', and one would hide the other. "
+                "Give their classes or files different names, and use name= only for a single method."
+            )
+    return distinct

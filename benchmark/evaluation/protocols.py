@@ -1,5 +1,6 @@
 """The protocols: which windows train and which test. They see where windows came from, never the signals."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from benchmark.errors import GearbenchError, NotApplicable, unknown
 from benchmark.evaluation.bins import binned
 from benchmark.evaluation.settings import Protocol
 from benchmark.methods.validation import stratified_folds
+from benchmark.results.record import WITHIN_RECORDINGS
 from benchmark.signals.cutting import Catalogue
 from benchmark.signals.selection import known_column, selected
 
@@ -39,11 +41,15 @@ def _random_windows(windows: Catalogue, options: Protocol) -> tuple[Masks, str]:
 
 def _later_time(windows: Catalogue, options: Protocol) -> tuple[Masks, str]:
     train, test = np.zeros((2, len(windows)), dtype=bool)
-    for recording in np.unique(windows.recording):
-        own = np.flatnonzero(windows.recording == recording)
-        late = own[-max(round(len(own) * options.test_share), 1) :]
-        test[late] = True
-        train[own[windows.start[own] + 2 * windows.length <= windows.start[late[0]]]] = True
+    # Parts follow each other as their names do when numbers count by value: part 2 before part 10.
+    padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), name) for name in windows.names]
+    part = np.argsort(np.argsort(padded))[windows.recording]
+    for group in np.unique(windows.group):
+        own = np.flatnonzero(windows.group == group)
+        own = own[np.lexsort((windows.start[own], part[own]))]
+        early, late = np.split(own, [-max(round(len(own) * options.test_share), 1)])
+        apart = len(early) and windows.start[late[0]] - windows.start[early[-1]] >= 2 * windows.length
+        train[early if apart else early[:-1]] = test[late] = True
     return [(train, test)], f"the last {options.test_share:.0%} of each recording, after a gap of at least one window"
 
 
@@ -141,7 +147,6 @@ PROTOCOLS = {
     "fixed": _Definition(_fixed, ("train", "test")),
 }
 _LAST_RESORTS = ("unseen_recording", "later_time")
-_WITHIN_RECORDINGS = ("random_windows", "later_time")
 
 
 def changed_options(name: str, options: Protocol) -> dict[str, Any]:
@@ -161,7 +166,7 @@ def partition(name: str, windows: Catalogue, options: Protocol) -> Partition:
         masks, held_out = PROTOCOLS[name].split(windows, options)
         folds = []
         for train, test in masks:
-            if name not in _WITHIN_RECORDINGS:  # parts of one recording may differ in the column that was split on
+            if name not in WITHIN_RECORDINGS:  # parts of one recording may differ in the column that was split on
                 train = train & ~np.isin(windows.group, windows.group[test])
             for label in np.setdiff1d(windows.labels[test], windows.labels[train]):
                 raise NotApplicable(f"class '{label}' would be tested in a fold that never trains on it")

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from benchmark.errors import GearbenchError, NotApplicable, NotInstalled, explain
+from benchmark.errors import GearbenchError
 from benchmark.evaluation import environment, timing
 from benchmark.evaluation.fitting import StageCache, fit_fold
-from benchmark.evaluation.folds import Task
+from benchmark.evaluation.folds import Fold, Task
 from benchmark.evaluation.job import Job, Windowing, plan
 from benchmark.methods.identity import describe
-from benchmark.methods.pipeline import seeded, walk
+from benchmark.methods.pipeline import Method, seeded, walk
 from benchmark.progress import progress_bar
-from benchmark.results.record import Hardware, Predictions, Record, Run
+from benchmark.results.record import REFUSALS, Hardware, Predictions, Record, Run
 from benchmark.results.store import Store
 from benchmark.results.tables import Row, build_tables
 from benchmark.storage import write_text
@@ -45,14 +45,13 @@ def evaluate(method: Any = "lda_ensemble", dataset: Any = "simulated", protocol:
     for outcome in run_job(job, Windowing(), environment.hardware(job.settings.threads, 1, parallel=False)):
         record = outcome.run.record
         if record.status != "ok":
-            refusals = {"not_applicable": NotApplicable, "not_installed": NotInstalled}
-            raise outcome.error or refusals.get(record.status, GearbenchError)(record.reason)
+            raise outcome.error or REFUSALS.get(record.status, GearbenchError)(record.reason)
         runs.append(outcome.run)
     return build_tables(runs)[0].rows[0]
 
 
 def run_job(job: Job, windowing: Windowing, hardware: Hardware) -> Iterator[Outcome]:
-    """One outcome for each seed. A method's failure is recorded; only bad data or a bad results folder raises."""
+    """One outcome for each seed. A failure is recorded, and only a results folder that cannot be written raises."""
     store = Store(job.settings.results) if job.settings.results else None
     with fixed_threads(hardware.threads):
         blank, task = job.prepare(windowing, hardware)
@@ -70,6 +69,17 @@ def run_job(job: Job, windowing: Windowing, hardware: Hardware) -> Iterator[Outc
         yield outcome
 
 
+def record_loss(job: Job, windowing: Windowing, hardware: Hardware, error: GearbenchError) -> list[Run]:
+    """For a job whose process died: its runs, with each seed that did not finish stored as failed."""
+    store, (blank, _) = Store(job.settings.results), job.prepare(windowing, hardware)
+    blank.fail(error)
+    runs = [Run(blank.model_copy(update={"seed": seed})) for seed in job.seeds]
+    for run in runs:
+        if not store.stored(run.record):
+            store.save(run)
+    return runs
+
+
 def _attempt(job: Job, task: Task, record: Record, folder: Path | None) -> Outcome:
     if folder:
         folder.mkdir(parents=True, exist_ok=True)  # an unwritable folder shows before the work, not after it
@@ -77,31 +87,38 @@ def _attempt(job: Job, task: Task, record: Record, folder: Path | None) -> Outco
         with fixed_threads(record.hardware.threads):
             return Outcome(_run(job, task, record, folder))
     except (Exception, SystemExit) as error:
-        record.status = "not_applicable" if isinstance(error, NotApplicable) else "failed"
-        record.reason = explain(error)
+        record.fail(error)
         if folder and not isinstance(error, GearbenchError):
             write_text(folder / "traceback.txt", traceback.format_exc())
         return Outcome(Run(record), error=error)
 
 
-def _run(job: Job, task: Task, record: Record, folder: Path | None) -> Run:
-    settings = job.settings
+def stage_cache(job: Job, record: Record) -> StageCache:
+    return StageCache([job.core_code, record.hardware.model_dump(), record.versions], job.settings.cache)
+
+
+def method_for(job: Job, record: Record, fold: Fold, cache: StageCache, journal: Path | None = None) -> Method:
+    """The job's method with the record's seed. If it is tuned on this fold, the search is added to the record."""
     method = seeded(clone(job.method), record.seed)
-    cache = StageCache([job.core_code, record.hardware.model_dump(), record.versions], settings.cache)
+    if not job.space:
+        return method
+    from benchmark.evaluation import tuning  # Optuna is slow to import
+
+    if journal and job.settings.rerun:
+        journal.unlink(missing_ok=True)
+    search = tuning.tune(method, job.space, fold, job.settings.tune, record.seed, cache, journal)
+    record.tuning.append(search.model_copy(update={"params": describe(search.params)}))
+    return tuning.with_params(method, search.params)
+
+
+def _run(job: Job, task: Task, record: Record, folder: Path | None) -> Run:
+    cache = stage_cache(job, record)
     folds = task.folds()
     answers, probabilities, fits = [], [], []
     with progress_bar(f"{job.name}, seed {record.seed}", len(folds)) as advance:
         for number, fold in enumerate(folds):
-            chosen = method
-            if job.space:
-                from benchmark.evaluation import tuning  # Optuna is slow to import
-
-                journal = folder / f"trials-fold{number}.json" if folder else None
-                if journal and settings.rerun:
-                    journal.unlink(missing_ok=True)
-                search = tuning.tune(method, job.space, fold, settings.tune, record.seed, cache, journal)
-                chosen = tuning.with_params(method, search.params)
-                record.tuning.append(search.model_copy(update={"params": describe(search.params)}))
+            journal = folder / f"trials-fold{number}.json" if folder else None
+            chosen = method_for(job, record, fold, cache, journal)
             fitted = fit_fold(chosen, fold, cache)
             answers.append(fitted.predict(task.classes))
             probabilities.append(fitted.probabilities(task.classes))

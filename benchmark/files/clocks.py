@@ -78,19 +78,32 @@ def _is_clock_part(channel: Channel) -> bool:
 def _steps(channel: Channel) -> _Steps:
     found, last = _Steps(), np.empty(0)
     for block in channel.blocks():
-        steps, last = np.diff(block, prepend=last), block[-1:]
+        times, last = np.concatenate([last, block]), block[-1:]
+        steps = np.diff(times)
         found.falls += int(np.sum(steps < 0))
-        steps = steps[steps >= 0]
+        steps, digit = steps[steps >= 0], _last_digit(times)[1:][steps >= 0]
         if len(steps):
             # Rounded times make steps uneven, by as much as the last printed digit.
             low, high = np.percentile(steps, [1, 99])
             rounding = max(high - low, np.median(steps[steps > 0]) if low == 0 < steps.max() else 0)
-            regular = steps <= 1.5 * np.median(steps) + 1.01 * rounding + 1e-5 * found.span + 1e-5 * steps.sum()
+            regular = steps <= 1.5 * np.median(steps) + 1.01 * np.maximum(rounding, digit)
             found.gaps += int(np.sum(~regular))
             found.count += int(regular.sum())
             found.span += float(steps[regular].sum())
             found.resolution = max(found.resolution, float(rounding))
     return found
+
+
+def _last_digit(times: np.ndarray) -> np.ndarray:
+    """The precision of times that were kept to few significant digits, which worsens as they grow."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        if np.array_equal(times, times.astype(np.float32)) and not np.array_equal(times, np.rint(times)):
+            return np.spacing(np.abs(times).astype(np.float32))
+        decade = 10 ** np.floor(np.log10(np.maximum(np.abs(times), 1e-30)))
+        for digit in (decade * 1e-4, decade * 1e-5, decade * 1e-6):
+            if np.allclose(times / digit, np.rint(times / digit), rtol=0, atol=1e-6):
+                return digit
+    return np.zeros(len(times))
 
 
 def _rate(channel: Channel, steps: _Steps, after_seconds: bool) -> float | None:

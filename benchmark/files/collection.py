@@ -39,7 +39,17 @@ def _summary(source: Source, *_identity: Any) -> Contents:
 
 
 def heads_of(contents: Contents) -> Contents:
-    return replace(contents, channels=[replace(one, samples=one.read(0, _HEAD).copy()) for one in contents.channels])
+    return replace(contents, channels=[replace(one, samples=_head(one)) for one in contents.channels])
+
+
+def _head(channel: Channel) -> np.ndarray:
+    """The first samples, or those after a silent start."""
+    head, start = channel.read(0, _HEAD).copy(), 0
+    for block in channel.blocks() if np.ptp(head) == 0 else ():
+        if len(sounding := np.flatnonzero(block != head[0])):
+            return channel.read(start + sounding[0], start + sounding[0] + _HEAD).copy()
+        start += len(block)
+    return head
 
 
 def duplicates(channels: Sequence[Channel]) -> dict[int, int]:

@@ -70,7 +70,9 @@ def pick(source: Source, channels: Sequence[Channel], expected: Expected) -> lis
         return [channels[own[0]] for own in found]
     if len(channels) == len(found) == 1:
         return list(channels)
-    if len(channels) == expected.file_channels and not (expected.named and any(channel.named for channel in channels)):
+    elsewhere = any(own not in ([], [at]) for own, at in zip(found, expected.positions, strict=False))
+    by_name = any(channel.named for channel in channels) and (expected.named or elsewhere)
+    if len(channels) == expected.file_channels and not by_name:
         return [channels[at] for at in expected.positions]
     names = ", ".join(f"{one.group}/{one.name}" if one.group else one.name for one in channels)
     raise GearbenchError(

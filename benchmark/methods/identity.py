@@ -97,13 +97,24 @@ def _live_digest(definition: Any) -> str:
         if isinstance(value, types.CodeType):
             named = [summary(scope[name], scope) for name in value.co_names if name in scope]
             return [value.co_code.hex(), value.co_names, [summary(item, scope) for item in value.co_consts], named]
-        if getattr(value, "__module__", None) != definition.__module__ or any(value is item for item in seen):
-            return value if isinstance(value, str | int | float) else None
+        if isinstance(value, dict | list | tuple | set | frozenset):
+            items = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
+            return [summary(item, scope) for item in (items.items() if isinstance(items, dict) else items)]
+        if isinstance(value, np.ndarray | np.generic):
+            return joblib.hash(value)
+        if any(value is item for item in seen):
+            return None
+        if getattr(value, "__module__", None) != definition.__module__:
+            # A helper from a module beside the notebook counts by that module's source.
+            module = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
+            path = module_file(module) if isinstance(module, str) else None
+            local = path is not None and Path.cwd() in path.parents and "site-packages" not in path.parts
+            return module_digest(module) if local else value if isinstance(value, str | int | float) else None
         seen.append(value)
         if inspect.isfunction(value):
             enclosed = [summary(cell.cell_contents, scope) for cell in value.__closure__ or ()]
-            return [summary(value.__code__, value.__globals__), enclosed]
-        members = vars(value) if isinstance(value, type) else {}
+            return [summary([value.__code__, value.__defaults__, value.__kwdefaults__], value.__globals__), enclosed]
+        members = getattr(value, "__dict__", {})
         return {name: summary(item, scope) for name, item in members.items() if name[0] != "_" or callable(item)}
 
     return digest(summary(definition, {}))

@@ -69,7 +69,7 @@ def load(kind: str, name: str) -> type:
             return entry.load()
         location, _, attribute = name.rpartition(":" if ":" in name else ".")
         module = _import_file(Path(location)) if location.endswith(".py") else importlib.import_module(location)
-        if not hasattr(module, attribute):
+        if not isinstance(getattr(module, attribute, None), type):
             classes = [key for key, value in vars(module).items() if isinstance(value, type)]
             raise unknown(f"class in {location}:", attribute, classes)
         return getattr(module, attribute)
@@ -100,8 +100,9 @@ def module_file(module: str) -> Path | None:
     top, *rest = module.split(".")
     try:
         found = importlib.util.find_spec(top)
-    except ValueError:  # __main__ has no spec
-        return None
+    except ValueError:  # a script has no spec, and a notebook no file either
+        script = getattr(sys.modules.get(top), "__file__", None)
+        return Path(script) if script and Path(script).is_file() else None
     if found is None or found.origin is None:
         return None
     if not rest:

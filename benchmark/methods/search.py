@@ -25,13 +25,12 @@ def own_space(name: str, stage: Any) -> dict[str, Range | list[Any]]:
     return space
 
 
-def search_space(method: Method, steps: Collection[str] | None, pinned: Collection[str]) -> dict[str, Any]:
-    """By "plugin.parameter": all that the plugins in `steps` declare, except what the user has set."""
+def search_space(method: Method, steps: Collection[str] | None) -> dict[str, Any]:
+    """By "plugin.parameter": all that the plugins in `steps` declare."""
     return {
         f"{name}.{key}": dimension
         for step, top in method.steps
         if steps is None or step in steps
         for name, stage in walk(top, step)
         for key, dimension in own_space(name, stage).items()
-        if f"{name}.{key}" not in pinned
     }

@@ -76,7 +76,7 @@ def _refuse_a_clash(page: Page, others: Iterable[Page]) -> None:
             raise GearbenchError(
                 f"{page.table.ranked[0].name} ran on other {what} than the rows of {other.path} ({mine.recordings} "
                 f"recordings here, {theirs.recordings} there), so they cannot be ranked together. Run it with that "
-                "page's settings, or give it pages of its own with --only and --as NAME."
+                f"page's settings, or give it pages of its own with --only {page.table.record.table} --as NAME."
             )
 
 

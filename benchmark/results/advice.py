@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmark.results import metrics, statistics
+from benchmark.results.record import WITHIN_RECORDINGS
 from benchmark.results.tables import Row, Table
 
 #: Few recordings give a test little power, so this much more of the faults missed is worse whatever it says.
@@ -37,7 +38,7 @@ def recommend(table: Table) -> tuple[Row, Row] | str:
     if not rows:
         return "only controls have run"
     best = rows[0]
-    if best.record.split.protocol in ("random_windows", "later_time"):
+    if best.record.split.protocol in WITHIN_RECORDINGS:
         return "every test window comes from a recording that was trained on"
     if best.interval is None:
         return f"there are too few independent {best.record.split.independent}"

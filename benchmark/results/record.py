@@ -7,10 +7,14 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
+from benchmark.errors import GearbenchError, NotApplicable, NotInstalled, explain
 from benchmark.storage import digest
 
 FORMAT = 1
 Status = Literal["ok", "failed", "not_applicable", "not_installed"]
+REFUSALS: dict[Status, type[GearbenchError]] = {"not_applicable": NotApplicable, "not_installed": NotInstalled}
+#: The protocols whose test windows come from recordings that were trained on.
+WITHIN_RECORDINGS = ("random_windows", "later_time")
 
 
 class MethodInfo(BaseModel):
@@ -113,6 +117,10 @@ class Record(BaseModel):
     hardware: Hardware
     timing: Timing | None = None
     tuning: list[Tuned] = []
+
+    def fail(self, error: BaseException) -> None:
+        self.status = next((status for status, kind in REFUSALS.items() if isinstance(error, kind)), "failed")
+        self.reason = explain(error)
 
     @property
     def table(self) -> str:

@@ -39,9 +39,15 @@ class Store:
         return run if run and run.record.status == "ok" else None
 
     def reuse(self, planned: Record) -> Run | None:
-        """Like `stored`. If other code has run in this row since, the run becomes the newest again."""
+        """Like `stored`, with today's wording, such as a healthy label that has been named since.
+
+        If other code has run in this row meanwhile, the run becomes the newest again.
+        """
         if (run := self.stored(planned)) is None:
             return None
+        if planned.status == "ok" and (run.record.data, run.record.method) != (planned.data, planned.method):
+            run.record.data, run.record.method = planned.data, planned.method
+            self.save(Run(run.record))
         others = [path.parent for path in self.folder_of(planned).parent.glob(f"*/{_RECORD}")]
         others = [other for other in others if not other.name.startswith(planned.method.revision)]
         if any(other and other.record.updated > run.record.updated for other in map(_read, others)):

@@ -120,8 +120,17 @@ class Table:
 
 
 def build_tables(runs: Iterable[Run]) -> list[Table]:
-    tables = [_table(together) for together in grouped(runs, lambda run: run.record.table)]
+    current = []
+    for own in grouped(runs, lambda run: (run.record.data.name, run.record.split.protocol, run.record.method.base)):
+        # A run that failed before it had data and folds is in no later run's table, so time alone retires it.
+        mended = [run.record.updated for run in own if run.record.split.fingerprint]
+        current += [run for run in own if not _failed_early(run) or all(run.record.updated > at for at in mended)]
+    tables = [_table(together) for together in grouped(current, lambda run: run.record.table)]
     return sorted(tables, key=_reading_order)
+
+
+def _failed_early(run: Run) -> bool:
+    return run.record.status == "failed" and not run.record.split.fingerprint
 
 
 def _reading_order(table: Table) -> tuple[object, ...]:

@@ -120,6 +120,9 @@ def experiments(study: Study, dataset: str, quick: bool, typed: Mapping[str, Any
         # Without a protocol the dataset names its own, which is the strictest that it supports.
         default = {"protocol": None} if strictest else {}
         runs = [merged(base, entry.run, *layers) | default for entry in section.entries()]
+        for entry, run in zip(section.entries(), runs, strict=True):
+            if entry.run.get("repeats") == 1:  # it has no seed to vary
+                run["repeats"] = 1
         yield Experiment(section, merged(base, *layers) | default, runs, strictest)
 
 

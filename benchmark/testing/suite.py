@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 from benchmark.errors import NotInstalled, explain, unknown
-from benchmark.evaluation.datasets import open_dataset
+from benchmark.evaluation.datasets import prepared_dataset
 from benchmark.methods import catalog, registry
 from benchmark.methods.building import create, input_of, load_method
 from benchmark.methods.pipeline import walk
@@ -77,9 +77,7 @@ def _kinds_of(plugin: str | type) -> list[str]:
 
 def _subject(kind: str, plugin: Any, params: dict[str, Any]) -> Any:
     if kind == "datasets":
-        dataset = open_dataset({"name": plugin} | params if isinstance(plugin, str) else plugin(**params))
-        dataset.prepare()
-        return dataset
+        return prepared_dataset({"name": plugin} | params if isinstance(plugin, str) else plugin(**params))
     if kind == "methods":
         stage, kind = load_method(plugin), "classifiers"
     else:

@@ -44,7 +44,8 @@ def test_a_worker_that_dies_is_reported():
     assert done.returncode == 1
     assert "classifier=Dies) on Toy, unseen_speed: Its worker died" in done.stderr
     assert "Traceback" not in done.stderr
-    assert len(runs("results")) == 3
+    assert sorted(run.record.status for run in runs("results").values()) == ["failed", "ok", "ok", "ok"]
+    assert "Its worker died" in Path("results/leaderboard.md").read_text()
 
 
 @pytest.mark.parametrize("kills", [2, pytest.param(20, marks=pytest.mark.slow)])

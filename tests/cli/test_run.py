@@ -120,3 +120,16 @@ def test_quick_commands_import_no_numerics(command):
 def test_list_shows_a_plugins_parameters(cli):
     assert "params.slr_knn.hidden=16" in cli("list", "slr_knn").out
     assert "dataset.gears=spur" in cli("list", "phm2009").out
+
+
+def test_unreadable_data_is_a_failed_row_until_it_is_mended(cli):
+    assert cli(f"dataset={TOY}", "method=chance", "dataset.units=0").status == 1
+    assert "fewer than two classes" in rows(cli)["chance"]["reason"]
+    cli(f"dataset={TOY}", "method=chance")
+    assert [row["status"] for row in json.loads(cli("leaderboard", "--format", "json").out)] == ["ok"]
+
+
+def test_two_methods_never_share_a_row(cli):
+    assert "would share the row 'mine'" in cli(f"dataset={TOY}", "method=chance,level_only", "name=mine").err
+    done = cli(f"dataset={TOY}", "method=spectrum_lda", "params.spectrum.segment=256", "tune.trials=2", "--dry-run")
+    assert "[tuned, 2 trials, spectrum.segment fixed]" in done.out

@@ -182,3 +182,21 @@ def test_a_real_gearbox_model_flags_other_machines_and_few_of_its_own(real_data)
         predict_file(model, write("odd.npy", odd), 200_000 / 3).unfamiliar
         for odd in (noise, real * [1, 0, 1], rescaled)
     )
+
+
+def test_a_stage_that_stops_early_is_exported_with_every_speed_and_unit():
+    trained = (
+        export_model("spectrum_lda", Toy(), "model", protocol="unseen_condition", classifier="slr")
+        .method[-1]
+        .trained_on_
+    )
+    assert len(trained) >= 0.75 * 288
+    assert len({(recording // 2) % 6 for recording in trained // 8}) == 6
+
+
+def test_known_names_in_other_places_are_refused():
+    model = export_model("level_only", {"name": "simulated", "speeds": [40, 45], "seconds": 0.5}, "model")
+    signals = machine("worn", 0, 48000)
+    assert predict_file(model, write("new.csv", signals, 48000, names=["a", "b"])).label
+    with pytest.raises(GearbenchError, match="has the channels y, b"):
+        predict_file(model, write("new.csv", signals, 48000, names=["y", "b"]))

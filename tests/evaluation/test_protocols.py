@@ -111,3 +111,9 @@ def test_an_unsupported_protocol_names_the_cause():
 def test_inner_folds_hold_out_the_same_kind_of_thing_where_they_can(outer, inner):
     train, _ = partition(outer, WINDOWS, Protocol()).folds[0]
     assert inner_partition(outer, WINDOWS[train], Protocol()).protocol == inner
+
+
+def test_later_time_takes_the_end_of_a_recording_in_parts():
+    windows = replace(edited(recording=lambda at, _: at // 12), names=[f"part{at}" for at in range(36)])
+    [(train, test)] = partition("later_time", windows, Protocol()).folds
+    assert (train[train < 96].tolist(), test[test < 96].tolist()) == (list(range(71)), list(range(72, 96)))

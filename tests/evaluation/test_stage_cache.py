@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -87,3 +88,19 @@ def test_an_edit_to_a_module_that_a_plugin_imports_is_noticed():
     assert "100.0% (reused)" in run([0, 1, 2])
     ranking = [line for line in Path("results/leaderboard.md").read_text().splitlines() if line.startswith("| 1 |")]
     assert len(ranking) == 1 and "| 100.0 |" in ranking[0]
+
+
+def test_a_changed_constant_in_a_script_or_notebook_is_noticed():
+    script = (
+        "from benchmark import evaluate\nfrom toys import Bands, Toy\nKEEP = {}\n"
+        "class Mine(Bands):\n"
+        "    def compute(self, windows):\n"
+        "        return dict(band=Bands.compute(self, windows)['band'][:, :, KEEP])\n"
+        "print(evaluate('level_only', Toy(), features=Mine).accuracy)\n"
+    )
+    environment = os.environ | {"PYTHONPATH": str(Path(toys.__file__).parent)}
+    printed = [
+        subprocess.run([sys.executable, "-c", script.format(keep)], capture_output=True, env=environment).stdout
+        for keep in ([0, 1, 2], [0])
+    ]
+    assert float(printed[0]) == 1 > float(printed[1])

@@ -147,3 +147,11 @@ def test_inspect_spots_a_tacho_and_plots(cli):
     done = cli("inspect", "file.csv", "--plot", "look.png")
     assert "pulses" in done.out and "8000" in done.out
     assert Path("look.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("form", "dropped", "gaps"), [("%.15g", 1, 1), ("%.6g", 0, 0), ("%.6g", 20, 1)])
+def test_a_short_gap_in_a_long_file_is_told_from_rounding(form, dropped, gaps):
+    time = np.delete(np.arange(257_000), range(150_000, 150_000 + dropped)) / 25600
+    np.savetxt("file.csv", np.c_[time, np.arange(len(time)) % 2], [form, "%d"], ",", header="time,a", comments="")
+    contents, _ = read("file.csv")
+    assert (contents.gaps, contents.sample_rate) == (gaps, pytest.approx(25600, rel=1e-5))

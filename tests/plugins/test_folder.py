@@ -137,3 +137,19 @@ def test_a_missing_manifest_rate_or_file_says_what_to_do():
     shutil.rmtree("data/worn")
     with pytest.raises(GearbenchError, match=r"run1\.npy: No such file"):
         opened()
+
+
+def test_naming_the_healthy_label_later_reaches_a_reused_run():
+    dataset = write_folder("data")
+    Path("data/dataset.yaml").write_text("window: 1024")
+    first = evaluate("chance", dataset, results="results").record
+    Path("data/dataset.yaml").write_text("window: 1024\nhealthy: normal")
+    second = evaluate("chance", dataset, results="results").record
+    assert (first.data.healthy, second.data.healthy, second.updated) == (None, "normal", first.updated)
+
+
+def test_a_duplicate_with_a_silent_start_is_found():
+    for number, seed in enumerate([0, 0, 1]):
+        write(f"data/{number}.wav", np.concatenate([np.zeros((3000, 2)), machine("worn", seed)]))
+    manifest("file,label", "0.wav,a", "1.wav,a", "2.wav,b")
+    assert opened()[1].catalogue.names == ["0.wav", "2.wav"]

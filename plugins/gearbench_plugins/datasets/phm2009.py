@@ -10,7 +10,17 @@ from typing import Literal
 
 import numpy as np
 
-from benchmark import Dataset, GearbenchError, Machine, OneOrMore, Recording, RemoteFile, Tacho, cached_parse
+from benchmark import (
+    Dataset,
+    Description,
+    GearbenchError,
+    Machine,
+    OneOrMore,
+    Recording,
+    RemoteFile,
+    Tacho,
+    cached_parse,
+)
 from gearbench_plugins.datasets.checksums import published_files
 from gearbench_plugins.datasets.number_rows import read_columns
 
@@ -25,17 +35,13 @@ _NAME = re.compile(
 _SAMPLE_RATE = 200_000 / 3
 _MESH_ORDERS = {"spur": (32.0, 16.0), "helical": (16.0, 8.0)}
 _SHAFT_ORDERS = {"input": 1.0, "idler": 1 / 3, "output": 1 / 5}
-_BALLS, _BALL_RATIO = 8, 0.3125 / 1.319
+_BEARING = {"balls": 8, "ball_diameter": 0.3125, "pitch_diameter": 1.319}
 
 
 def _fault_orders() -> dict[str, float]:
     """A damaged tooth strikes once a turn of its shaft, and each shaft runs in the same kind of bearing."""
-    per_turn = {
-        "shaft": 1.0,
-        "inner": _BALLS / 2 * (1 + _BALL_RATIO),
-        "outer": _BALLS / 2 * (1 - _BALL_RATIO),
-        "ball": (1 - _BALL_RATIO**2) / _BALL_RATIO,
-    }
+    bearing = Description.parse({"bearing": _BEARING}).machine.fault_orders
+    per_turn = {"shaft": 1.0} | {part: bearing[part] for part in ("inner", "outer", "ball")}
     return {f"{shaft}_{part}": round(a * b, 6) for shaft, a in _SHAFT_ORDERS.items() for part, b in per_turn.items()}
 
 
