@@ -45,6 +45,7 @@ Settings:
   results=DIR                     where runs and leaderboard.md go (default: results)
   hydra/launcher=joblib           run jobs in parallel (on Slurm: submitit_slurm)
   --dry-run                       list the jobs and the refused combinations, and run nothing
+  --cfg job                       print each job's resolved settings and stages
 
 Commands:
 """ + "\n".join(f"  {name:<13} {summary}" for name, summary in COMMANDS.items())

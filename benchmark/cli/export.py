@@ -23,9 +23,8 @@ def main(arguments: list[str]) -> int:
         card = export_model(out=options.out, **settings).card
     data = card.dataset + (" (simulated data)" if card.simulated else "")
     needs = ", and the shaft speed" if card.needs_speed else ""
-    print(
-        f"Wrote {options.out}: {card.method}, fitted on {card.trained_windows} windows of {data}.\nLabels: {', '.join(card.labels)}."
-    )
+    print(f"Wrote {options.out}: {card.method}, fitted on {card.trained_windows} windows of {data}.")
+    print(f"Labels: {', '.join(card.labels)}.")
     print(f"It takes {', '.join(card.channels[at] for at in card.used)} at {card.expected.sample_rate:g} Hz{needs}.")
     if card.tuned:
         print("Tuned:", ", ".join(f"{key}={value}" for key, value in card.tuned.items()))

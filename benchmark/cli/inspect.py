@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from pathlib import Path
 
 from benchmark.cli.arguments import parser_for, positive
@@ -19,8 +20,8 @@ def main(arguments: list[str]) -> int:
     if options.plot and options.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise GearbenchError(f"--plot {options.plot} is no image. End its name with .png, .svg or .pdf.")
 
-    from benchmark.deployment.examining import examine
     from benchmark.files.reading import open_signals
+    from benchmark.intake.examining import examine
 
     with open_signals(options.file) as contents:
         findings = [examine(channel) for channel in contents.channels]
@@ -38,13 +39,14 @@ def main(arguments: list[str]) -> int:
             for channel, found in zip(contents.channels, findings, strict=True)
         ]
         if options.plot:
-            from benchmark.deployment.plotting import overview
+            from benchmark.intake.plotting import overview
             from benchmark.reports.pictures import write_picture
 
             per_turn = max(1, round(options.pulses_per_rev))
             write_picture(
                 options.plot, overview(options.file.name, contents.channels, findings, options.sample_rate, per_turn)
             )
+            print(f"Wrote {options.plot}", file=sys.stderr)
     understood = {key: getattr(contents, key) for key in ("sample_rate", "rpm", "gaps", "notes")} | {
         "channels": channels
     }
@@ -76,7 +78,7 @@ def _print(path: Path, understood: dict) -> None:
         ]
         for number, one in enumerate(understood["channels"])
     ]
-    remarks = [*understood["notes"], *[f"Its time column has {understood['gaps']} gaps."] * bool(understood["gaps"])]
+    remarks = [*understood["notes"], *[f"Its time column has gaps ({understood['gaps']})."] * bool(understood["gaps"])]
     remarks += [f"Stated speed: {understood['rpm']:g} rpm."] if understood["rpm"] else []
     grid = Grid(["#", "Channel", "Unit", "Found", "First values", "Samples", "Rate (Hz)"], rows, text_columns=5)
     print_report([Heading(str(path), 2), grid, *map(Paragraph, remarks)])

@@ -37,6 +37,7 @@ def main(arguments: list[str]) -> int:
         write_pictures(options.figures, leaderboard(tables, illustrated=True), options.figure_format)
     if options.out:
         write_text(options.out, text)
+        print(f"Wrote {options.out}", file=sys.stderr)
     else:
         sys.stdout.buffer.write(text.encode())
     return 0

@@ -36,7 +36,13 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="the same as --format json")
     parser.add_argument("--csv", dest="format", action="store_const", const="csv", help="the same as --format csv")
     parser.add_argument("--per-window", action="store_true", help="a row for each window")
-    parser.add_argument("--fail-on", action="append", default=[], choices=["fault", "unfamiliar"], help="exit with 3")
+    parser.add_argument(
+        "--fail-on",
+        action="append",
+        default=[],
+        choices=["fault", "unfamiliar"],
+        help="exit with 3 on it; an unfamiliar file may hide a fault, so `fault` includes those",
+    )
     options = parser.parse_intermixed_args(arguments)
 
     from benchmark.deployment.model import load_model
@@ -59,7 +65,7 @@ def main(arguments: list[str]) -> int:
     for error in failed:
         console.print(f"Error: {error}", style="red")
     raised = {
-        "fault": any(one.label not in (None, model.card.healthy) for one in diagnoses),
+        "fault": any(one.label not in (None, model.card.healthy) or one.unfamiliar for one in diagnoses),
         "unfamiliar": any(one.unfamiliar for one in diagnoses),
     }
     return _ALARM if any(raised[reason] for reason in options.fail_on) else _FILE_FAILED * bool(failed)

@@ -4,10 +4,13 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from pathlib import Path
 
+import yaml
+
 from benchmark.cli.launching import JobResult, launch
 from benchmark.cli.overrides import expand, to_overrides
 from benchmark.evaluation import environment
 from benchmark.evaluation.job import Job, Windowing, plan
+from benchmark.methods.identity import describe
 from benchmark.progress import console, show_progress
 from benchmark.reports.document import Block, Grid, Heading, Paragraph, counted
 from benchmark.reports.leaderboard import leaderboard
@@ -22,9 +25,14 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("settings", nargs="*")
     parser.add_argument("-m", "--multirun", action="store_true")  # Hydra's flag; a sweep runs without it too
     parser.add_argument("--dry-run", action="store_true")
+    parser.add_argument("--cfg", nargs="?", const="job", choices=["job"])
     options = parser.parse_intermixed_args(arguments)
     overrides = to_overrides(options.settings)
     jobs = plan(expand(overrides))
+    if options.cfg:
+        configs = [job.config() | {"stages": describe(job.method and job.method.steps)} for job in jobs]
+        print(yaml.safe_dump_all(configs, default_flow_style=None, sort_keys=False), end="")
+        return 0
     if options.dry_run:
         return dry_run(jobs)
     store = Store(jobs[0].settings.results)

@@ -17,7 +17,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--out", type=Path, metavar="DIR", help="write the drafts here, if the folder is read-only")
     options = parser.parse_args(arguments)
 
-    from benchmark.deployment.scanning import scan
+    from benchmark.intake.scanning import scan
     from benchmark.progress import show_progress
     from benchmark.storage import write_text
 

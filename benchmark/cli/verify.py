@@ -27,7 +27,7 @@ def main(arguments: list[str]) -> int:
     if problems:
         print(*problems, "These pages differ from their records. Restore them from git, or run publish.", sep="\n")
         return 1
-    print(f"All {len(pages)} tables in {options.folder} match their records.")
+    print(f"Every table in {options.folder} matches its records ({len(pages)} checked).")
     if not options.rerun:
         return 0
     rows = [(page, row) for page in pages if options.page in page.path for row in page.table.ranked]

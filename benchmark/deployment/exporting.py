@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmark.deployment.model import Card, Model, is_model, load_model
 from benchmark.deployment.novelty import Novelty
+from benchmark.deployment.probe import Probe
 from benchmark.errors import GearbenchError
 from benchmark.evaluation import environment
 from benchmark.evaluation.fitting import fit_fold
@@ -43,7 +44,7 @@ def export_model(method: Any, dataset: Any, out: Path | str, **settings: Any) ->
         fold = Fold(task, everything, everything[:: max(1, len(everything) // _PROBES)])
         cache = stage_cache(job, record)
         chosen = method_for(job, record, fold, cache)
-        # A stage that stops early trains on less than it is given. It should lack a few recordings, not a speed or unit.
+        # A stage that stops early trains on less than it is given. It should lack some recordings, not a speed.
         fitted = fit_fold(chosen, replace(fold, inner_protocol="unseen_recording"), cache).method
         probes, channels = fold.test_windows(), list(windowing.cut(job).windows.channels)
         positions = tuple(range(len(channels)))
@@ -67,6 +68,7 @@ def export_model(method: Any, dataset: Any, out: Path | str, **settings: Any) ->
             versions=record.versions,
             novelty=Novelty.fit(task.windows, task.catalogue.group),
         )
+        card.probe = Probe.of(fitted, probes, Model(card, fitted).windows)
         trial = out.with_name(f".{out.name}.unchecked")
         try:
             Model(card, fitted).save(trial)

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from benchmark.deployment.novelty import Novelty
+from benchmark.deployment.probe import Probe
 from benchmark.errors import GearbenchError, explain
 from benchmark.methods import saving
 from benchmark.methods.pipeline import Method
@@ -41,7 +42,8 @@ class Card(BaseModel):
     tuned: dict[str, Any]
     versions: dict[str, str]
     novelty: Novelty
-    trained_windows: int | None = None
+    trained_windows: int
+    probe: Probe | None = None
 
 
 @dataclass(frozen=True)
@@ -92,9 +94,14 @@ def load_model(path: Path | str) -> Model:
             content = json.loads(archive.read(_CARD))
             if content["format"] > FORMAT:
                 raise GearbenchError(f"It has format {content['format']}, from a newer Gearbench. Upgrade.")
-            return Model(Card.model_validate(content), saving.loads(archive.read(_STATE)))
+            model = Model(Card.model_validate(content), saving.loads(archive.read(_STATE)))
+        if model.card.probe and (stage := model.card.probe.changed_stage(model.method, model.windows)):
+            raise GearbenchError(f"Its stage '{stage}' now computes something else. Restore it, or export again.")
+        return model
     except GearbenchError as error:
         raise GearbenchError(f"{path} cannot be loaded. {error}") from None
     except Exception as error:
         cause = error.strerror if isinstance(error, OSError) else explain(error)[:200]
-        raise GearbenchError(f"{path} is not a whole model ({cause}). Check the path, or export it again.") from None
+        raise GearbenchError(
+            f"{path} is missing or not a whole model ({cause}). Check the path, or export it again."
+        ) from None

@@ -79,6 +79,7 @@ def _diagnose(
         raise GearbenchError(f"it is shorter than one window of {length / rate:.3g} s. Record for longer.")
     answers, probabilities, problem = [], [], None
     novelty: list[float] = []
+    flat: set[str] = set()
     for block in np.split(starts, range(step := max(1, _BLOCK_SAMPLES // length), len(starts), step)):
         stretch = np.array([signals[at, block[0] : block[-1] + length] for at in card.used], dtype=np.float32)
         if not np.isfinite(stretch).all():
@@ -98,9 +99,14 @@ def _diagnose(
             raise GearbenchError(
                 problem or "the model needs the shaft speed. Pass --rpm, or a --manifest that gives it."
             )
-        answers += model.method.predict(windows).tolist()
+        # A dead sensor has no class, whatever a classifier makes of it.
+        dead = np.ptp(windows.vibration, axis=2) <= 1e-6 * np.abs(windows.vibration[:, :, 0])
+        flat |= {windows.channels[windows.indices("vibration")[at]] for at in np.flatnonzero(dead.any(axis=0))}
+        answers += np.where(dead.any(axis=1), OUTLIER, model.method.predict(windows)).tolist()
         if hasattr(model.method, "predict_proba"):
             probabilities += model.method.predict_proba(windows).tolist()
+    if flat:
+        notes.append(f"Flat in some or all windows, which count as outliers: {', '.join(sorted(flat))}.")
     if problem:
         notes.append(problem[0].upper() + problem[1:])
     if card.tacho and card.needs_speed and (problem or not has_tacho):
@@ -168,7 +174,12 @@ def _signals(
         lacking = ", so it lacks the model's highest frequencies" if rate < card.expected.sample_rate else ""
         notes.append(f"Resampled from {rate:g} Hz to {card.expected.sample_rate:g} Hz{lacking}.")
     if contents.gaps:
-        notes.append(f"Its time column has {contents.gaps} gaps, which some windows span.")
+        notes.append(f"Its time column has gaps ({contents.gaps}), which some windows span.")
+    if stated.sample_rate and abs(rate / stated.sample_rate - 1) > SAME_RATE:
+        notes.append(f"Its own rate of {rate:g} Hz was used, not the one given.")
+    units = [(found[at].unit, unit) for at, unit in enumerate(card.expected.units) if at in found]
+    for theirs, ours in [pair for pair in units if bool(pair[0]) != bool(pair[1])][:1]:
+        notes.append(f"Assumed to be in {ours}." if ours else f"It is in {theirs}; the training files stated no unit.")
     length = min(channel.length for channel in found.values())
     silence = Channel("", length, Lazy(lambda rows: np.zeros(rows.stop - rows.start)))
     signals = Conformed(source, [found.get(at, silence) for at in everything], rate, card.expected)

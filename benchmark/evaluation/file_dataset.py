@@ -1,11 +1,12 @@
 """The base of datasets that are a list of ordinary signal files."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
 
-from benchmark.errors import NotApplicable
+from benchmark.errors import NotApplicable, unknown
 from benchmark.evaluation.protocols import partition
 from benchmark.evaluation.settings import Protocol
 from benchmark.files.collection import Collection, collect
@@ -47,6 +48,9 @@ class FileDataset(Dataset):
         self.default_protocol, refusals = self._strictest()
         self.caveats = [*type(self).caveats, *found.caveats, *refusals]
         if described.healthy and not self.healthy:
+            labels = {one.label for one in found.recordings}
+            if get_close_matches(described.healthy, labels, cutoff=0.8):  # else a filter or another column is in use
+                raise unknown("healthy label in dataset.yaml:", described.healthy, labels)
             self.caveats.append(f"No recording has the healthy label, '{described.healthy}', so no alarms are counted.")
 
     def _strictest(self) -> tuple[str, list[str]]:

@@ -177,12 +177,12 @@ class Job:
             ),
             split=SplitInfo(protocol=self.protocol, options=self.protocol_options),
             variation=Variation.model_validate(varied | {"window": self.window, "channels": None}),
-            config=self._config(),
+            config=self.config(),
             versions=environment.package_versions(),
             hardware=hardware,
         )
 
-    def _config(self) -> dict[str, Any]:
+    def config(self) -> dict[str, Any]:
         """The resolved settings, without the data's folder."""
         settings = self.settings
         config = {key: describe(value) for key, value in settings if key not in {*_NOT_RECORDED, *_GROUPS}}

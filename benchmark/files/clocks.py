@@ -39,10 +39,16 @@ def without_clocks(contents: Contents) -> Contents:
     signals = [channel for at, channel in enumerate(channels) if at not in clocks + parts]
     if not signals:
         raise Unreadable("it holds only a time or index column. Export the signals too")
-    dropped = ", ".join(channels[at].name for at in sorted(clocks + parts))
+    for at, one in enumerate(signals):
+        if not one.named and re.fullmatch(r"ch\d+", one.name):  # so that the name means the same in every format
+            one.name = f"ch{at}"
+    dropped = ", ".join(
+        channels[at].name if channels[at].named else f"column {at + 1}" for at in sorted(clocks + parts)
+    )
     result = replace(contents, channels=signals, notes=[*contents.notes, f"Time or index, not signals: {dropped}."])
     for at in clocks:
-        steps = _steps(channels[at])
+        steps, last = _steps(channels[at]), channels[at].length - 1
+        result.span = channels[at].read(0, 1).item(), channels[at].read(last, last + 1).item()
         result.gaps = max(result.gaps, steps.gaps + (0 if parts else steps.falls))
         if rate := _rate(channels[at], steps, after_seconds=len(parts) >= 3):
             if contents.sample_rate and abs(rate / contents.sample_rate - 1) > 0.01:

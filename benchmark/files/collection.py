@@ -20,6 +20,7 @@ from benchmark.signals.dataset import Expected, Recording, Tacho
 from benchmark.signals.resampling import SAME_RATE
 from benchmark.threads import parallel_map
 
+_WIDEST_RATES = 100
 _HEAD = 2048  # samples by which duplicates are known
 
 
@@ -111,6 +112,11 @@ def collect(entries: Sequence[Entry], description: Description) -> Collection:
     expected, tacho = expected_channels(entries[first].source, found[first], description)
     picked = [pick(entry.source, one.channels, expected) for entry, one in zip(entries, found, strict=True)]
     rates = [_rate(entry, one, channels) for entry, one, channels in zip(entries, found, picked, strict=True)]
+    if max(rates) > _WIDEST_RATES * min(rates):
+        raise GearbenchError(
+            f"{entries[rates.index(min(rates))].source} is at {min(rates):g} Hz, and others at {max(rates):g} Hz, "
+            "which would lose nearly all of their band. Correct its sample_rate, or skip it."
+        )
     mixed = max(rates) / min(rates) - 1 > SAME_RATE
     units = tuple(_unit(entries, own) for own in list(zip(*picked, strict=True))[: tacho.channel if tacho else None])
     expected = replace(expected, sample_rate=min(rates), units=units, low_pass=mixed)
@@ -147,7 +153,9 @@ def collect(entries: Sequence[Entry], description: Description) -> Collection:
 
 def _rate(entry: Entry, contents: Contents, channels: list[Channel]) -> float:
     if contents.gaps:
-        raise GearbenchError(f"{entry.source} has {contents.gaps} gaps in its time column. Split it there, or skip it.")
+        raise GearbenchError(
+            f"{entry.source} has gaps in its time column ({contents.gaps}). Split it there, or skip it."
+        )
     rate = common_rate(entry.source, channels)
     if rate is None:
         raise GearbenchError(f"{entry.source} states no sample rate. Fill in the manifest's sample_rate column, in Hz.")

@@ -77,7 +77,7 @@ def pick(source: Source, channels: Sequence[Channel], expected: Expected) -> lis
     names = ", ".join(f"{one.group}/{one.name}" if one.group else one.name for one in channels)
     raise GearbenchError(
         f"{source} has the channels {names}, but {', '.join(map(str, expected.channels))} are needed, each once. "
-        "Choose them with `vibration:` in dataset.yaml, or with --channels in predict."
+        "Add any file that is missing, or choose channels with `vibration:` in dataset.yaml or --channels in predict."
     )
 
 

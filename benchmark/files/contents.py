@@ -40,6 +40,8 @@ class Contents:
     notes: list[str] = field(default_factory=list)
     #: How often its time column jumps.
     gaps: int = 0
+    #: That column's first and last value.
+    span: tuple[float, float] | None = None
 
     @property
     def sample_rate(self) -> float | None:

@@ -43,7 +43,9 @@ def column_key(header: str) -> str:
 def read_manifest(path: Path) -> list[Entry]:
     """The rows that are not marked `skip`, with the files of one recording's channels joined."""
     rows = {
-        line: row for line, row in _rows(path).items() if row.get("skip", "").casefold() in ("", "no", "false", "0")
+        line: row
+        for line, row in _rows(path).items()
+        if row.get("skip", "").casefold() in ("", "n", "no", "false", "0")
     }
     for column in {column for row in rows.values() for column in row} - {"file"}:
         own = {line: row[column] for line, row in rows.items() if column in row}

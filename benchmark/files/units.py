@@ -23,6 +23,7 @@ _UNITS = {
     "volts": ("voltage", 1.0),
     "mv": ("voltage", 1e-3),
 }
+_SQUARES = str.maketrans("²\ufffd", "22")  # the second is what a ² that is not UTF-8 is read as
 
 
 def conversion(source: str | None, target: str | None) -> float | None:
@@ -30,7 +31,7 @@ def conversion(source: str | None, target: str | None) -> float | None:
     if not source or not target:
         return 1.0
     spellings = [
-        re.sub(r"[\s^*]", "", unit.casefold().replace("²", "2").replace("/s/s", "/s2")) for unit in (source, target)
+        re.sub(r"[\s^*]", "", unit.casefold().translate(_SQUARES).replace("/s/s", "/s2")) for unit in (source, target)
     ]
     (quantity, size), (wanted, wanted_size) = (_UNITS.get(spelling, (spelling, 1.0)) for spelling in spellings)
     return size / wanted_size if quantity == wanted else None

@@ -87,16 +87,28 @@ class Feature(_SignalStage, auto_wrap_output_keys=None):  # type: ignore[call-ar
     def fit(self, windows: Windows, y: Any = None) -> Self:
         first = as_windows(self, windows)[:1]
         self.feature_names_ = [
-            column for name, values in self.compute(first).items() for column in _names(name, values.shape[1:], first)
+            column for name, values in self._computed(first).items() for column in _names(name, values.shape[1:], first)
         ]
         return self
 
     def transform(self, windows: Windows) -> np.ndarray:
         def matrix(block: Windows) -> np.ndarray:
-            columns = [values.reshape(len(block), -1) for values in self.compute(block).values()]
+            columns = [values.reshape(len(block), -1) for values in self._computed(block).values()]
             return np.concatenate(columns, axis=1, dtype=np.float64)
 
         return np.concatenate(map_blocks(matrix, as_windows(self, windows)))
+
+    def _computed(self, block: Windows) -> dict[str, np.ndarray]:
+        computed, owner = self.compute(block), f"{type(self).__name__}.compute"
+        if not isinstance(computed, Mapping):
+            raise GearbenchError(f"{owner} returned {type(computed).__name__}. Return a dict, as in {{'name': array}}.")
+        for name, values in computed.items():
+            if np.shape(values)[:1] != (len(block),):
+                raise GearbenchError(
+                    f"{owner} gave '{name}' the shape {np.shape(values)} for windows of {block.shape}. "
+                    "Keep the first axis, and reduce over the samples with axis=2."
+                )
+        return {name: np.asarray(values) for name, values in computed.items()}
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         if not hasattr(self, "feature_names_"):

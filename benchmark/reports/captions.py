@@ -1,6 +1,6 @@
 """The sentences that say what a table's numbers mean."""
 
-from benchmark.reports.document import counted, percent
+from benchmark.reports.document import counted, out_of, percent
 from benchmark.results.advice import alarms, recommend
 from benchmark.results.record import Hardware, Record
 from benchmark.results.statistics import FEWEST_CLUSTERS
@@ -69,14 +69,23 @@ def control_findings(table: Table) -> list[str]:
 
 
 def recommendation(table: Table) -> str:
-    advice = recommend(table)
-    if isinstance(advice, str):
-        return f"Recommended: none. There is not enough evidence, because {advice}."
-    chosen, best = advice
-    faults = ", missed faults included" if alarms(chosen) else ""
-    if chosen is best:
-        return f"Recommended: {best.name}, the best. Any method that is faster is clearly worse{faults}."
-    return f"Recommended: {chosen.name}, the fastest that is not clearly worse than {best.name}{faults}."
+    choice = recommend(table)
+    if isinstance(choice, str):
+        return f"Recommended: none. There is not enough evidence, because {choice}."
+    chosen, best = choice
+    found = alarms(chosen)
+    faults = ", missed faults included" if found else ""
+    if sum(not row.record.method.control for row in table.ranked) == 1:
+        reason = "the only method so far, controls aside"
+    elif chosen is best:
+        reason = f"the best. Controls aside, any faster method is clearly worse{faults}"
+    else:
+        reason = f"the fastest that is not clearly worse than {best.name}{faults}"
+    advice = f"Recommended: {chosen.name}, {reason}."
+    if found:
+        advice += f" False alarms: {out_of(found.false_alarm.sum(), found.healthy.sum())} healthy recordings."
+        advice += f" Missed faults: {out_of(found.missed.sum(), (~found.healthy).sum())}."
+    return advice
 
 
 def _data(table: Table) -> list[str]:

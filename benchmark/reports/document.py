@@ -75,3 +75,8 @@ def rounded(value: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def out_of(count: float, total: int) -> str:
+    """The count may be a mean over seeds."""
+    return f"{round(count, 1):g} of {total}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmark.checking import as_typed
 from benchmark.reports import captions
-from benchmark.reports.document import Grid, percent, rounded
+from benchmark.reports.document import Grid, out_of, percent, rounded
 from benchmark.results import metrics
 from benchmark.results.advice import alarms
 from benchmark.results.statistics import ALPHA
@@ -74,20 +74,16 @@ def recording_verdicts(table: Table) -> Grid:
         ]
         more = [f"{len(wrong) - _LISTED_RECORDINGS} more"] if len(wrong) > _LISTED_RECORDINGS else []
         cells = {"Method": row.name, "Wrong verdicts": "; ".join(wrong[:_LISTED_RECORDINGS] + more)}
-        cells["Right"] = _share(row.mean("recording_accuracy") * len(truth), len(truth))
+        cells["Right"] = out_of(row.mean("recording_accuracy") * len(truth), len(truth))
         if found := alarms(row):
-            cells["False alarms"] = _share(found.false_alarm.sum(), found.healthy.sum())
-            cells["Missed faults"] = _share(found.missed.sum(), np.sum(~found.healthy))
+            cells["False alarms"] = out_of(found.false_alarm.sum(), found.healthy.sum())
+            cells["Missed faults"] = out_of(found.missed.sum(), np.sum(~found.healthy))
         rows.append(cells)
     caption = (
         "A recording's verdict is its windows' commonest answer, and a tie is wrong. Counts are means over seeds; the "
         "recordings named are the first seed's, and the JSON format lists them all."
     )
     return Grid(list(rows[0]), [list(cells.values()) for cells in rows], text_columns=2, caption=caption)
-
-
-def _share(count: float, total: int) -> str:
-    return f"{round(count, 1):g} of {total}"
 
 
 def costs(table: Table) -> Grid:

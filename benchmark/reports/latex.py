@@ -90,7 +90,7 @@ def to_bibtex(tables: Sequence[Table]) -> str:
         entries += [f"@{'article' if 'journal' in fields else 'misc'}{{{slug(name)},\n{''.join(lines)}}}\n"] * bool(
             lines
         )
-    return "\n".join(entries)
+    return "\n".join(entries) or "% None of these methods or datasets has a citation in its file.\n"
 
 
 def _field(key: str, value: str) -> str:

@@ -1,5 +1,7 @@
 """Intervals and paired tests. Windows of one recording are not independent, so whole clusters are resampled."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import special
 
@@ -18,7 +20,7 @@ def accuracy_interval(right: np.ndarray, sizes: np.ndarray) -> tuple[float, floa
     """
     clusters = len(sizes)
     accuracy = right.sum() / sizes.sum()
-    draws = np.random.RandomState(0).multinomial(clusters, np.full(clusters, 1 / clusters), _DRAWS)
+    draws = _resamples(clusters)
     variance = np.var((draws @ right) / (draws @ sizes)) * clusters / (clusters - 1)
     # One imagined cluster that is wholly right or wrong, for the rare recording that the sample happens to lack.
     variance += max(accuracy, 1 - accuracy) ** 2 / clusters**2 / 2
@@ -28,6 +30,12 @@ def accuracy_interval(right: np.ndarray, sizes: np.ndarray) -> tuple[float, floa
     low = special.betaincinv(hits, misses + 1, ALPHA / 2) if hits > 1e-9 else 0.0
     high = special.betaincinv(hits + 1, misses, 1 - ALPHA / 2) if misses > 1e-9 else 1.0
     return float(low), float(high)
+
+
+@lru_cache(maxsize=1)
+def _resamples(clusters: int) -> np.ndarray:
+    """(draw, cluster): how often each is drawn. All rows of a table share them."""
+    return np.random.RandomState(0).multinomial(clusters, np.full(clusters, 1 / clusters), _DRAWS).astype(float)
 
 
 def p_against_first(right: np.ndarray) -> np.ndarray:

@@ -14,8 +14,8 @@ from benchmark.testing.subject import CheckFailed, Subject, arrays_of, require_s
 
 
 def output(subject: Subject) -> None:
-    """Preprocessing returns Windows, features and reducers a matrix of (window, column), and a classifier one of its
-    training labels for each window."""
+    """For each window it must give one of: `apply`, a window; `compute`, a row of each named array; `transform`, a row
+    of a matrix; `predict`, a training label."""
     data = subject.new()
     if subject.kind == "classifiers":
         result = np.asarray(subject.fitted.predict(data))

@@ -1,11 +1,13 @@
 """Finds what a name stands for, and pairs it with its checks."""
 
+import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
-from benchmark.errors import NotInstalled, explain, unknown
+from benchmark.errors import GearbenchError, NotInstalled, explain, unknown
 from benchmark.evaluation.datasets import prepared_dataset
 from benchmark.methods import catalog, registry
 from benchmark.methods.building import create, input_of, load_method
@@ -38,11 +40,22 @@ class Check:
             raise
         except Exception as error:
             cause = str(error) if isinstance(error, CheckFailed) else explain(error)
+            if not isinstance(error, CheckFailed | GearbenchError) and (place := _in_the_plugin(error)):
+                cause += place
             remedy = " ".join((self.function.__doc__ or "").split())
             raise CheckFailed(f"{cause.rstrip('.')}. To mend it: {remedy}") from error
 
     def __str__(self) -> str:
         return f"{self.plugin}-{self.name}"
+
+
+def _in_the_plugin(error: Exception) -> str:
+    """The last line of the traceback that is neither a library's nor ours."""
+    others = str(Path(__file__).parent.parent), "site-packages", str(Path(traceback.__file__).parent), "<"
+    own = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if not any(one in frame.filename for one in others)
+    ]
+    return f" (at {own[-1].filename}, line {own[-1].lineno})" if own else ""
 
 
 def plugin_checks(plugin: str | type, kind: str | None = None, params: Mapping[str, Any] | None = None) -> list[Check]:

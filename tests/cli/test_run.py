@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 import toys
 from toys import TOY, write_method
@@ -133,3 +134,9 @@ def test_two_methods_never_share_a_row(cli):
     assert "would share the row 'mine'" in cli(f"dataset={TOY}", "method=chance,level_only", "name=mine").err
     done = cli(f"dataset={TOY}", "method=spectrum_lda", "params.spectrum.segment=256", "tune.trials=2", "--dry-run")
     assert "[tuned, 2 trials, spectrum.segment fixed]" in done.out
+
+
+def test_cfg_prints_the_resolved_settings(cli):
+    config = yaml.safe_load(cli("method=micm_slr_knn", "params.kpca.n_components=7", "--cfg", "job").out)
+    assert (config["protocol"]["name"], config["window"]) == ("unseen_unit", 8192)
+    assert dict(config["stages"])["kpca"]["params"]["n_components"] == 7

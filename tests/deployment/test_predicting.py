@@ -200,3 +200,16 @@ def test_known_names_in_other_places_are_refused():
     assert predict_file(model, write("new.csv", signals, 48000, names=["a", "b"])).label
     with pytest.raises(GearbenchError, match="has the channels y, b"):
         predict_file(model, write("new.csv", signals, 48000, names=["y", "b"]))
+
+
+def test_a_dead_sensor_is_never_called_healthy(cli, model):
+    write("new.csv", machine("normal", 50) * [1, 0])
+    done = cli("predict", "model", "new.csv", "--json", "--fail-on", "fault")
+    [row] = json.loads(done.out)
+    assert (done.status, row["label"], row["unfamiliar"], row["notes"][0][-3:]) == (3, "outlier", True, "fe.")
+
+
+def test_a_plugin_that_was_edited_since_the_export_is_noticed(model, monkeypatch):
+    monkeypatch.setattr("gearbench_plugins.features.spectrum.log_power", np.log10)
+    with pytest.raises(GearbenchError, match="'spectrum' now computes something else"):
+        load_model("model")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmark.deployment.drafting import guess_rows, rows_by_pattern
+from benchmark.intake.names import guess_rows, rows_by_pattern
 from recorded import machine, write
 
 
@@ -23,7 +23,7 @@ from recorded import machine, write
             {"label": "ok", "unit": "rig1", "date": "2024-01-31", "sample_rate": "25600"},
         ),
         (
-            ["train/a/REC7_ch2.txt", "test/b/REC8_ch2.txt"],
+            ["train/a/REC7_ch2.txt", "test/b/REC8_ch3.txt"],
             {"label": "a", "channel": "ch2", "recording": "train/a/REC7"},
         ),
     ],
@@ -110,3 +110,51 @@ def test_a_real_folder_goes_from_scan_to_predict_in_five_commands(cli, real_data
     assert cli("export", "method=spectrum_lda", "dataset=folder", "dataset.root=mine", "--out", "model").status == 0
     for row in json.loads(cli("predict", "model", "mine", "--json").out):
         assert (row["label"], row["unfamiliar"]) == (Path(row["file"]).parent.name, False)
+
+
+def drafted(cli, *options):
+    out = cli("scan", "data", *options).out
+    return out, list(csv.DictReader(Path("data/manifest.csv").read_text().splitlines()))
+
+
+def test_axes_in_files_of_their_own_are_one_recording_and_a_missing_one_is_said(cli):
+    for number, label in enumerate(["ok", "worn"] * 2):
+        for axis, signal in zip("xy"[: 1 + (number < 3)], machine(label, number).T, strict=False):
+            write(f"data/{label}/run{number}_1,500rpm_{axis}.npy", signal[:, None], names=[axis])
+    out, rows = drafted(cli, "--sample-rate", 8000)
+    assert "run3_1,500rpm_x.npy: it lacks y" in out
+    assert (len({row["recording"] for row in rows}), {row["rpm"] for row in rows}) == (4, {"1500"})
+
+
+def test_files_whose_time_runs_on_are_parts(cli):
+    Path("data/a").mkdir(parents=True)
+    for name, start in [("run1_001", 0), ("run1_002", 1), ("run2_001", 0)]:
+        table = np.c_[start + np.arange(8000) / 8000, machine("worn", start + len(set(name)))]
+        np.savetxt(f"data/a/{name}.csv", table, "%.9g", ",", header="t,x,y", comments="")
+    assert [row["recording"] for row in drafted(cli)[1]] == ["a/run1_001.csv", "a/run1_001.csv", ""]
+
+
+def test_process_columns_a_sine_tacho_a_stopped_shaft_and_a_dying_sensor(cli):
+    Path("data").mkdir()
+    for number, name in enumerate(["ok_1", "ok_2", "worn_3", "worn_4", "worn_5"]):
+        signals, slow = machine("worn", number), np.random.default_rng(number).normal(size=(8000, 3))
+        signals[3000:, 1] *= number != 3
+        tacho = slow[:, 2] if number == 4 else np.sin(2 * np.pi * 50 * np.arange(8000) / 8000)
+        header = "Sample rate: 8000\nX,Y,Speed (rpm),Oil temp (degC),Tacho (V)"
+        np.savetxt(
+            f"data/{name}.csv",
+            np.c_[signals, slow[:, :2] + np.array([1500, 60]), tacho],
+            "%.6g",
+            ",",
+            header=header,
+            comments="",
+        )
+    out, _ = drafted(cli)
+    for phrase in [
+        "Vibration: X, Y\n",
+        "Tacho: Tacho, with 2 pulses",
+        "Left out: Speed, Oil temp",
+        "worn_4.csv: Y is flat for",
+        "worn_5.csv: Tacho holds no pulses",
+    ]:
+        assert phrase in out

@@ -17,12 +17,12 @@ _TOKENS = [
     ("rpm", rf"{_NUMBER} ?rpm|{_START}rpm[_=-]?{_NUMBER}"),
     ("speed_hz", rf"{_NUMBER} ?hz"),
     ("load", rf"{_START}load[_=-]?{_NUMBER}|{_NUMBER} ?(?:hp|nm|kw|%)(?![a-z])|{_START}(high|low)(?![a-z])"),
-    ("channel", rf"{_START}(ch(?:annel)?[_-]?\d+)"),
+    ("channel", rf"{_START}(ch(?:annel)?[_-]?\d+)|(?<=[_ -])([xyz])$"),
     ("part", rf"{_START}(?:part|seg(?:ment)?|chunk)[_-]?(\d+)"),
-    ("unit", rf"{_START}((?:unit|rig|turbine|machine|assembly|gearbox)[_ -]?(?:\d+|[a-z](?![a-z])))"),
+    ("unit", rf"{_START}((?:unit|rig|pump|motor|turbine|machine|assembly|gearbox)[_ -]?(?:[a-z]?\d+|[a-z](?![a-z])))"),
 ]
 _TOKENS_OF_A_PIECE = "|".join(pattern for column, pattern in _TOKENS if column in ("channel", "part"))
-_HEALTHY = re.compile(r"healthy?|normal|good|ok|baseline|no[_ -]?fault|h|n", re.IGNORECASE)
+_HEALTHY = re.compile(r"healthy?|normal|good|ok|baseline|no[_ -]?fault|h|n|正常|健康", re.IGNORECASE)
 
 
 def guess_rows(names: Sequence[str]) -> list[dict[str, str]]:
@@ -30,6 +30,7 @@ def guess_rows(names: Sequence[str]) -> list[dict[str, str]]:
     rows, leftovers = [], []
     for name in names:
         rest, row = str(PurePosixPath(name).with_suffix("")), {"file": name}
+        rest = re.sub(r"(?<![\d.,])(\d{1,2})[.,](?=\d{3} ?rpm)", r"\1", rest, flags=re.IGNORECASE)  # thousands
         for column, pattern in _TOKENS:
             if found := re.findall(pattern, rest, re.IGNORECASE):
                 row[column] = "".join(found[-1])
@@ -51,6 +52,8 @@ def guess_rows(names: Sequence[str]) -> list[dict[str, str]]:
 
 def _with_recordings(rows: list[dict[str, str]]) -> list[dict[str, str]]:
     """Files whose names differ only in their channel or part are one recording."""
+    if len({row.get("channel") for row in rows} - {None}) == 1:  # one channel, or a name that merely ends in x
+        rows = [{key: value for key, value in row.items() if key != "channel"} for row in rows]
     for row in rows:
         if "channel" in row or "part" in row:
             stem = str(PurePosixPath(row["file"]).with_suffix(""))
@@ -77,7 +80,7 @@ def rows_by_pattern(names: Sequence[str], pattern: str) -> list[dict[str, str]]:
         stem = str(PurePosixPath(name).with_suffix(""))
         match = re.fullmatch(expression, name if re.search(r"\.[\w*]+$", pieces[-1]) else stem, re.IGNORECASE)
         row = {"file": name} | (
-            dict(zip(columns, match.groups(), strict=True)) if match else {"skip": "does not fit the pattern"}
+            dict(zip(columns, match.groups(), strict=True)) if match else {"skip": "it does not fit the pattern."}
         )
         if match and {"channel", "part"} & set(columns) and "recording" not in columns:
             spans = sorted(

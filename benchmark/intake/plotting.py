@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import signal
 
-from benchmark.deployment.examining import Findings
 from benchmark.files.contents import Channel
+from benchmark.intake.examining import Findings
 from benchmark.reports.document import Picture
 from benchmark.signals.tacho import speed_from_pulses
 
@@ -33,7 +33,7 @@ def overview(
                 panels[1].plot(moments[zoom], samples[zoom], linewidth=0.7)
                 panels[1].set(title="The first pulses", xlabel=time)
                 panels[2].plot(moments, speed_from_pulses(samples, fs, pulses_per_rev), linewidth=0.7)
-                panels[2].set(title=f"Speed, at {pulses_per_rev} pulses a turn", xlabel=time, ylabel=frequency)
+                panels[2].set(title=f"Speed, with --pulses-per-rev {pulses_per_rev}", xlabel=time, ylabel=frequency)
                 continue
             samples = samples - samples.mean()
             bins, power = signal.welch(samples, fs, nperseg=min(len(samples), 4096))

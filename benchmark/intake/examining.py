@@ -1,5 +1,6 @@
 """Looks through a whole file for what would spoil a result."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from benchmark.files.contents import Channel
 from benchmark.signals.tacho import speed_from_pulses
 
 _CLIPPED_SHARE = 0.002
+_STRETCH = 1024  # samples that never change are silence
+_TACHO_NAME = re.compile(r"tach|key ?phas|encoder|(?<![a-z])pulse", re.IGNORECASE)
 _PULSE_SAMPLES = 1 << 19
 
 
@@ -17,31 +20,35 @@ _PULSE_SAMPLES = 1 << 19
 class Findings:
     missing: int  # samples that are NaN or infinite
     flat: bool
+    silent_share: float
     clipped: bool
     #: Pulses a sample, if it is a train of pulses.
     pulse_rate: float | None
 
 
 def examine(channel: Channel) -> Findings:
-    missing, extremes = 0, []
+    missing, silent, extremes = 0, 0, []
     for block in channel.blocks():
+        stretches = block[: len(block) // _STRETCH * _STRETCH].reshape(-1, _STRETCH)
+        silent += _STRETCH * int(np.sum((stretches == stretches[:, :1]).all(axis=1)))
         finite = block[np.isfinite(block)]
         missing += len(block) - len(finite)
         extremes += [(value, np.sum(finite == value)) for value in (finite.min(), finite.max())] if len(finite) else []
     values = [value for value, _ in extremes] or [0.0]
     at_rail = max(sum(count for value, count in extremes if value == rail) for rail in (min(values), max(values)))
     flat = min(values) == max(values)
-    pulse_rate = None if flat or missing else _pulse_rate(channel.read(0, _PULSE_SAMPLES))
+    pulse_rate = None if flat or missing else _pulse_rate(channel)
     clipped = not flat and not pulse_rate and at_rail > max(4, _CLIPPED_SHARE * channel.length)
-    return Findings(missing, flat, bool(clipped), pulse_rate)
+    return Findings(missing, flat, silent / channel.length, bool(clipped), pulse_rate)
 
 
-def _pulse_rate(samples: np.ndarray) -> float | None:
-    """A tacho rests at two levels, jumps between them at regular times, and does not ring as an impact does."""
+def _pulse_rate(channel: Channel) -> float | None:
+    """A tacho jumps between two levels at regular times. One of another shape must be named as a tacho."""
+    samples = channel.read(0, _PULSE_SAMPLES)
     low, high = np.percentile(samples, [0.05, 99.95])
     level = (samples - low) / ((high - low) or 1)
     between = np.mean((level > 0.3) & (level < 0.7))
-    if between < 0.25 * min(np.mean(level >= 0.7), np.mean(level <= 0.3)):
+    if _TACHO_NAME.search(channel.name) or between < 0.25 * min(np.mean(level >= 0.7), np.mean(level <= 0.3)):
         with suppress(GearbenchError):
             return float(np.median(speed_from_pulses(samples, 1.0)))
     return None
