@@ -15,13 +15,14 @@ def main(arguments: list[str]) -> int:
     from benchmark.cli.overrides import one_job
     from benchmark.deployment.exporting import export_model
     from benchmark.progress import show_progress
+    from benchmark.reports.captions import marked_if_simulated
 
     settings = one_job(options.settings)
     for key in {"method", "dataset"} - settings.keys():
         raise GearbenchError(f"export needs {key}=. Name the one that the leaderboard gave you reason to trust.")
     with show_progress():
         card = export_model(out=options.out, **settings).card
-    data = card.dataset + (" (simulated data)" if card.simulated else "")
+    data = marked_if_simulated(card.dataset, card.simulated)
     needs = ", and the shaft speed" if card.needs_speed else ""
     print(f"Wrote {options.out}: {card.method}, fitted on {card.trained_windows} windows of {data}.")
     print(f"Labels: {', '.join(card.labels)}.")

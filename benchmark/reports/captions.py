@@ -11,7 +11,11 @@ _FAR_ABOVE_CHANCE = 0.2
 
 
 def dataset_title(record: Record) -> str:
-    return f"{record.data.name} (simulated data)" if record.data.simulated else record.data.name
+    return marked_if_simulated(record.data.name, record.data.simulated)
+
+
+def marked_if_simulated(name: str, simulated: bool) -> str:
+    return name if not simulated else f"{name} data" if name.endswith("simulated") else f"{name} (simulated data)"
 
 
 def protocol_title(record: Record) -> str:

@@ -31,7 +31,7 @@ class Finished:
 def study_report(study: Study, done: Sequence[Finished], quick: bool, command: str) -> list[Block]:
     dataset = done[0].job.dataset
     comparable = dataset.name == study.reported_on
-    where = dataset.name + (" (simulated data)" if dataset.simulated else "")
+    where = captions.marked_if_simulated(dataset.name, dataset.simulated)
     blocks: list[Block] = [Heading(f"{study.title}, on {where}{': a quick look' if quick else ''}", 1)]
     if quick:
         blocks.append(Paragraph("This is a quick look, with fewer windows, repeats and epochs. Do not cite it."))
@@ -135,7 +135,7 @@ def _heat_map(done: Finished, name: str, title: str) -> Iterator[Block]:
     values = np.reshape([100 * row.accuracy if row.ok else np.nan for row in done.rows], [len(own) for own in ticks])
     labels = [axis.label or axis.setting for axis in axes]
     draw = partial(
-        charts.heat_map, title=f"{title} (accuracy, %)", values=values, ticks=ticks, labels=labels, form=".1f"
+        charts.heat_map, title=f"{title}; accuracy in %", values=values, ticks=ticks, labels=labels, form=".1f"
     )
     yield Picture(name, "Accuracy over the grid", draw, (5.6, 4.4))
     yield from (Paragraph(f"{row.name}: {row.record.reason}") for row in done.rows if not row.ok)

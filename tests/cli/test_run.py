@@ -20,7 +20,7 @@ def test_the_default_command_ranks_both_methods_and_a_second_run_reuses_them(cli
     command = "-m", "method=micm_slr_knn,lda_ensemble", "max_windows=3"
     done = cli(*command)
     assert done.status == 0
-    assert "simulated (simulated data), unseen_unit" in done.out
+    assert "simulated data, unseen_unit" in done.out
     page = Path("results/leaderboard.md").read_text()
     assert cli("leaderboard").out == page
     found = rows(cli)

@@ -48,7 +48,7 @@ def test_on_other_data_reported_figures_are_left_out_and_a_quick_look_says_so(cl
     assert cli("reproduce", "mine.yaml", "dataset.speeds=55", "--quick").status == 0
     report = Path("results/studies/mine-simulated-quick/report.md").read_text()
     assert "not comparable" in report and "12.34" not in report and "pretty" not in report
-    assert report.startswith("# Mine, on simulated (simulated data): a quick look")
+    assert report.startswith("# Mine, on simulated data: a quick look")
 
 
 @pytest.mark.parametrize("dataset", ["simulated", "wt", "phm2009"])

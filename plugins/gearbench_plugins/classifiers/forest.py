@@ -3,16 +3,15 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveInt
-from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import validate_data
 
-from benchmark import Classifier, GearbenchError, Range, kernel, parallel_map
+from benchmark import Classifier, GearbenchError, Range, parallel_map, thread_count
+from gearbench_plugins.classifiers import trees
 
 
 @dataclass
 class RandomForest(Classifier):
-    """scikit-learn's random forest, tree for tree, with all trees in flat arrays so that one window is quick."""
+    """Breiman's random forest, with scikit-learn's parameters and defaults."""
 
     n_estimators: PositiveInt = 100
     max_depth: PositiveInt | None = None
@@ -24,40 +23,29 @@ class RandomForest(Classifier):
 
     def fit(self, X: np.ndarray, y: Any) -> Self:
         X, positions = validate_data(self, X, dtype=np.float32), self.encode(y)
-        seeds = np.random.RandomState(self.random_state or 0).randint(np.iinfo(np.int32).max, size=self.n_estimators)
-        settings = {name: getattr(self, name) for name in ("max_depth", "min_samples_leaf", "max_features")}
+        columns, tried = np.ascontiguousarray(X.T), self._tried(X.shape[1])
 
-        def grow(seed: int) -> Any:
-            draws = np.bincount(np.random.RandomState(seed).randint(0, len(X), len(X)), minlength=len(X))
-            tree = DecisionTreeClassifier(**settings, random_state=seed)
-            with config_context(skip_parameter_validation=True):
-                return tree.fit(X, positions, sample_weight=draws.astype(np.float64), check_input=False).tree_
+        def tree(number: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            random = np.random.default_rng([self.random_state or 0, number])
+            draws = np.bincount(random.integers(len(X), size=len(X)), minlength=len(X)).astype(np.float64)
+            limits = tried, self.min_samples_leaf, self.max_depth or len(X)
+            return trees.grow(columns, positions, draws, *limits, int(random.integers(2**31)))
 
-        trees = parallel_map(grow, seeds.tolist()) if X.size > 20_000 else [grow(seed) for seed in seeds.tolist()]
-        self.roots_ = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
-        self.nodes_ = np.concatenate([np.c_[tree.feature, tree.children_left, tree.children_right] for tree in trees])
-        self.thresholds_ = np.concatenate([tree.threshold for tree in trees])
-        self.shares_ = np.concatenate([tree.value[:, 0] for tree in trees])
+        batches = np.array_split(np.arange(self.n_estimators), thread_count())
+        grown = [one for batch in parallel_map(lambda numbers: list(map(tree, numbers)), batches) for one in batch]
+        self.roots_ = np.cumsum([0] + [len(nodes) for nodes, _, _ in grown[:-1]])
+        self.nodes_, self.thresholds_, self.shares_ = map(np.concatenate, zip(*grown, strict=True))
         return self
+
+    def _tried(self, features: int) -> int:
+        if self.max_features in ("sqrt", "log2"):
+            return max(1, int(np.sqrt(features) if self.max_features == "sqrt" else np.log2(features)))
+        if isinstance(self.max_features, float):
+            return max(1, int(self.max_features * features))
+        return int(self.max_features or features)
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         X = np.ascontiguousarray(X, dtype=np.float32)
         if X.shape[1:] != (self.n_features_in_,):
             raise GearbenchError(f"random_forest was fitted on {self.n_features_in_} features, but got {X.shape[1:]}.")
-        return _vote(X, self.roots_, self.nodes_, self.thresholds_, self.shares_)
-
-
-@kernel
-def _vote(
-    X: np.ndarray, roots: np.ndarray, nodes: np.ndarray, thresholds: np.ndarray, shares: np.ndarray
-) -> np.ndarray:
-    """`nodes` holds (feature, left child, right child), with children counted from their tree's root."""
-    votes = np.zeros((len(X), shares.shape[1]))
-    for root in roots:
-        for row in range(len(X)):
-            node = root
-            while nodes[node, 1] >= 0:
-                node = root + nodes[node, 1 if X[row, nodes[node, 0]] <= thresholds[node] else 2]
-            for label in range(shares.shape[1]):
-                votes[row, label] += shares[node, label]
-    return votes / len(roots)
+        return trees.vote(X, self.roots_, self.nodes_, self.thresholds_, self.shares_)
