@@ -178,10 +178,8 @@ def test_a_real_gearbox_model_flags_other_machines_and_few_of_its_own(real_data)
     real = np.loadtxt(io.BytesIO(zipfile.ZipFile(path := next(phm.glob("spur 1/*40hz*.zip"))).read(path.stem + ".txt")))
     noise = np.random.default_rng(0).normal(real.mean(axis=0), real.std(axis=0), real.shape)
     rescaled = np.resize(loadmat(cwru / "105.mat")["X105_DE_time"], len(real))[:, None] * real.std(axis=0) / 0.29
-    assert all(
-        predict_file(model, write("odd.npy", odd), 200_000 / 3).unfamiliar
-        for odd in (noise, real * [1, 0, 1], rescaled)
-    )
+    for odd in (noise, real * [1, 0, 1], rescaled):
+        assert predict_file(model, write("odd.npy", odd, names="xyt"), 200_000 / 3).unfamiliar
 
 
 def test_a_stage_that_stops_early_is_exported_with_every_speed_and_unit():
