@@ -27,7 +27,8 @@ def _index(pages: list[Page], titles: list[str]) -> list[Block]:
     for page, title in zip(pages, titles, strict=True):
         leader = page.table.ranked[0]
         numbers = percent(leader.accuracy), percent(page.table.chance), str(len(page.table.ranked))
-        rows.append([Link(title, page.path), leader.name, *numbers])
+        leaders = ", ".join(row.name for row in page.table.ranked if row.accuracy == leader.accuracy)
+        rows.append([Link(title, page.path), leaders, *numbers])
     blocks: list[Block] = [
         Heading("Leaderboards", 1),
         Paragraph("The publish command writes these pages from the records beside them, and verify checks them."),
