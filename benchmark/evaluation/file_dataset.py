@@ -42,15 +42,14 @@ class FileDataset(Dataset):
         self.machine, self.channels, self.tacho = described.machine, found.channels, found.tacho
         self.expected = found.expected
         self.window = described.window or default_window(found.shortest)
-        self.healthy = {one.label.casefold(): one.label for one in found.recordings}.get(
-            (described.healthy or "").casefold()
-        )
+        labels = {one.label.casefold(): one.label for one in found.recordings}
+        self.healthy = labels.get((described.healthy or "").casefold())
         self.default_protocol, refusals = self._strictest()
         self.caveats = [*type(self).caveats, *found.caveats, *refusals]
         if described.healthy and not self.healthy:
-            labels = {one.label for one in found.recordings}
-            if get_close_matches(described.healthy, labels, cutoff=0.8):  # else a filter or another column is in use
-                raise unknown("healthy label in dataset.yaml:", described.healthy, labels)
+            # Without a near match, a filter or another label column is in use.
+            if get_close_matches(described.healthy, labels.values(), cutoff=0.8):
+                raise unknown("healthy label in dataset.yaml:", described.healthy, labels.values())
             self.caveats.append(f"No recording has the healthy label, '{described.healthy}', so no alarms are counted.")
 
     def _strictest(self) -> tuple[str, list[str]]:
@@ -66,12 +65,11 @@ class FileDataset(Dataset):
                 partition(name, catalogue, Protocol())
                 break
             except NotApplicable as error:
-                causes.append(f"{name} ({str(error).split(': ', 1)[1].rsplit('. ', 1)[0]})")
+                causes.append(f"{name} ({error.__cause__})")
         else:
             name = "later_time"
-        return name, [f"The default protocol is {name}, as the data does not support {' or '.join(causes)}."] * bool(
-            causes
-        )
+        reason = f"The default protocol is {name}, as the data does not support {' or '.join(causes)}."
+        return name, [reason] if causes else []
 
 
 def default_window(shortest: int) -> int:

@@ -174,7 +174,7 @@ def partition(name: str, windows: Catalogue, options: Protocol) -> Partition:
                 raise NotApplicable("a fold would have nothing to test, or fewer than two classes to train on")
             folds.append((np.flatnonzero(train), np.flatnonzero(test)))
     except NotApplicable as error:
-        raise NotApplicable(f"protocol={name} does not suit this data: {error}. Choose another protocol.") from None
+        raise NotApplicable(f"protocol={name} does not suit this data: {error}. Choose another protocol.") from error
     return Partition(name, folds, held_out)
 
 
